@@ -1,0 +1,83 @@
+/* Carries requests and responses over CGI's standard streams, or over FastCGI. */
+#include "registry-server/http/gateway.h"
+#include "format/support/file.h"
+#include <errno.h>
+#include <fcgiapp.h>
+#include <limits.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static bool is_fastcgi(void)
+{
+    int listening = 0;
+    socklen_t size = sizeof(listening);
+    return getsockopt(STDIN_FILENO, SOL_SOCKET, SO_ACCEPTCONN, &listening, &size) == 0 && listening;
+}
+
+bool http_gateway_is_present(void)
+{
+    return getenv("GATEWAY_INTERFACE") || is_fastcgi();
+}
+
+static ssize_t read_standard_input(void *stream, void *bytes, size_t size)
+{
+    (void)stream;
+    ssize_t count = 0;
+    do
+        count = read(STDIN_FILENO, bytes, size);
+    while (count < 0 && errno == EINTR);
+    return count;
+}
+
+static int run_cgi(const http_application *application, http_site *site)
+{
+    SW_AUTO_BUF sw_buf response = {0};
+    SW_AUTO_BUF sw_buf log = {0};
+    const http_source source = {.variables = environ, .read = read_standard_input};
+    http_answer(application, site, &source, &response, &log);
+    const bool answered = sw_fd_write_all(STDOUT_FILENO, sw_buf_view(&response), NULL);
+    return sw_fd_write_all(STDERR_FILENO, sw_buf_view(&log), NULL) && answered ? 0 : 1;
+}
+
+static ssize_t read_fastcgi_stream(void *stream, void *bytes, size_t size)
+{
+    const int count = FCGX_GetStr(bytes, (int)SW_MIN(size, (size_t)INT_MAX), stream);
+    return count == 0 && FCGX_GetError(stream) ? -1 : count;
+}
+
+static void answer_fastcgi(const http_application *application, http_site *site, const FCGX_Request *request)
+{
+    SW_AUTO_BUF sw_buf response = {0};
+    SW_AUTO_BUF sw_buf log = {0};
+    const http_source source = {.variables = request->envp, .read = read_fastcgi_stream, .stream = request->in};
+    http_answer(application, site, &source, &response, &log);
+    if (log.length > 0)
+        FCGX_PutStr(log.data, (int)log.length, request->err);
+    FCGX_PutStr(response.data, (int)response.length, request->out);
+}
+
+static void stop_after_this_request(int signal_number)
+{
+    (void)signal_number;
+    FCGX_ShutdownPending();
+    close(STDIN_FILENO); /* Ends an accept() that waits, or is about to. */
+}
+
+static int run_fastcgi(const http_application *application, http_site *site)
+{
+    const struct sigaction stop = {.sa_handler = stop_after_this_request, .sa_flags = SA_RESTART};
+    FCGX_Request request;
+    if (FCGX_Init() != 0 || FCGX_InitRequest(&request, STDIN_FILENO, 0) != 0 || sigaction(SIGTERM, &stop, NULL) != 0)
+        return 1;
+    while (FCGX_Accept_r(&request) >= 0)
+        answer_fastcgi(application, site, &request);
+    return 0;
+}
+
+int http_gateway_run(const http_application *application)
+{
+    SW_AUTO(sw_arena) arena = sw_arena_new();
+    http_site site = {.arena = arena};
+    return is_fastcgi() ? run_fastcgi(application, &site) : run_cgi(application, &site);
+}
