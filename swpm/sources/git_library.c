@@ -1,0 +1,15 @@
+/* Loads libgit2. */
+#include "swpm/sources/git_library.h"
+
+static void start(const sw_git_library *git)
+{
+    git->git_libgit2_init();
+}
+
+SW_LAZY_DEFINE(sw_git_library, SW_GIT_FUNCTIONS, SW_LIBGIT2_SONAME, start)
+
+bool sw_git_library_error(const sw_git_library *git, sw_error **err)
+{
+    const git_error *last = git->git_error_last();
+    return sw_error_raise(err, SW_FAILED, "git", "%s", last ? last->message : "libgit2 gave no reason");
+}

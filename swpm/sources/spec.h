@@ -1,0 +1,43 @@
+/* What a user types to say where a skill comes from. Parsing touches neither the disk nor the network. */
+#pragma once
+#include "format/support/arena.h"
+#include "format/support/error.h"
+
+enum { SW_SPEC_MAX_BYTES = 4096 };
+
+typedef struct {
+    const char *repository; /* For swpm.yaml, the lock and messages: "github:o/r", or a URL with no credentials. */
+    const char *url;        /* For git alone: it keeps any credentials that were typed. */
+    const char *host;       /* In lower case, for policy. "" for a repository on this machine. */
+    const char *ref;        /* A branch, tag, commit or version range. NULL follows the remote's default branch. */
+    const char *path;       /* A folder of the repository; "" is its top. */
+    bool unsettled;         /* From a tree URL: `ref` still holds "REF/folder", and only the remote's refs can tell. */
+} sw_git_source;
+
+typedef enum {
+    SW_SPEC_REGISTRY, /* [scope/]name[@range] */
+    SW_SPEC_FOLDER,
+    SW_SPEC_PACKAGE, /* A .swpkg file. */
+    SW_SPEC_GIT,
+} sw_spec_kind;
+
+typedef struct {
+    sw_spec_kind kind;
+    const char *name;  /* Registry: as typed, not yet folded or checked. Git: the skill of `github:o/r@name`, or NULL. */
+    const char *range; /* Registry: what follows the `@`, or NULL. */
+    const char *path;  /* Folder and package: as typed, but for a leading `~/`. */
+    sw_git_source git;
+} sw_spec;
+
+/* The texts of *out belong to the arena. Failures are usage errors. */
+SW_MUST_CHECK bool sw_spec_parse(sw_arena *arena, const char *text, sw_spec *out, sw_error **err);
+
+/* The same for text that has to name a git repository, such as a lock's. */
+SW_MUST_CHECK bool sw_git_source_parse(sw_arena *arena, const char *text, sw_git_source *out, sw_error **err);
+/* "github:o/r#v1": the repository and the ref, which parse back. The folder is recorded beside it. */
+char *sw_git_source_text(sw_arena *arena, const sw_git_source *source);
+/* The repository's own name, which names a nameless skill at its top. */
+char *sw_git_source_name(sw_arena *arena, const sw_git_source *source);
+
+/* For a registry name that was not found: "github:owner/repo" when it has that shape, else NULL. */
+char *sw_spec_suggest_git(sw_arena *arena, const char *text);
