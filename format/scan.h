@@ -1,0 +1,22 @@
+/* Looks in a skill's text for the few patterns that have harmed people. Finding nothing does not make it safe. */
+#pragma once
+#include "format/tree.h"
+
+enum { SW_SCAN_MAX_PER_RULE = 3 }; /* Findings of one rule in one file. */
+
+typedef struct {
+    const char *rule;    /* "download-to-shell" */
+    const char *message; /* "pipes a download into a shell" */
+    const char *path;
+    size_t line;
+    const char *excerpt; /* One short line, safe for a terminal. */
+} sw_scan_finding;
+typedef SW_VEC(sw_scan_finding) sw_scan_findings;
+
+/* Each adds to *out, and is safe on several threads. A binary file is passed over. */
+void sw_scan_text(const char *path, sw_str text, size_t first_line, sw_arena *arena, sw_scan_findings *out);
+SW_MUST_CHECK bool sw_scan_tree(sw_tree *tree, sw_arena *arena, sw_scan_findings *out, sw_error **err);
+
+/* "scripts/setup.sh:12 pipes a download into a shell: `curl ... | sh`" */
+char *sw_scan_finding_text(sw_arena *arena, const sw_scan_finding *finding);
+json_t *sw_scan_finding_to_json(const sw_scan_finding *finding);

@@ -1,0 +1,30 @@
+/* The user's signing keys: minisign files in the data folder, one of which signs by default. */
+#pragma once
+#include "keys/key.h"
+#include "swpm/state/context.h"
+
+typedef struct {
+    const char *name;
+    const char *secret_path, *public_path;
+    sw_public_key key;
+    bool is_default, encrypted;
+} sw_keyring_entry;
+typedef SW_VEC(sw_keyring_entry) sw_keyring_entries;
+
+SW_MUST_CHECK bool sw_keyring_list(sw_context *context, sw_arena *arena, sw_keyring_entries *out, sw_error **err);
+/* `name` NULL gives the default. A missing key is an error with the code "no_key". */
+SW_MUST_CHECK bool sw_keyring_find(sw_context *context, const char *name, sw_arena *arena, sw_keyring_entry *out,
+                                   sw_error **err);
+
+/* The key that signs: `choice` (a name or a file, from --key), else $SWPM_SIGNING_KEY (a key's text or a file), else
+ * the default; with none, "no_key". The passphrase is $SWPM_KEY_PASSPHRASE, else it is asked for. */
+SW_MUST_CHECK bool sw_keyring_unlock(sw_context *context, const char *choice, sw_secret_key **out, sw_error **err);
+
+/* Stores a key under a name that is free. The first becomes the default. `passphrase` is NULL for none. */
+SW_MUST_CHECK bool sw_keyring_add(sw_context *context, const char *name, const sw_secret_key *key,
+                                  const char *passphrase, sw_error **err);
+/* The same for the text of a minisign secret key file, which keeps its passphrase. */
+SW_MUST_CHECK bool sw_keyring_import(sw_context *context, const char *name, sw_str text, sw_error **err);
+SW_MUST_CHECK bool sw_keyring_set_default(sw_context *context, const char *name, sw_error **err);
+/* A passphrase for a new key: $SWPM_KEY_PASSPHRASE, else asked for twice. */
+SW_MUST_CHECK bool sw_keyring_choose_passphrase(sw_context *context, sw_buf *out, sw_error **err);
