@@ -3,7 +3,8 @@
 #include "format/support/file.h"
 #include "format/support/sha256.h"
 
-enum { SW_BODY_MEMORY_MAX = 1024 * 1024 }; /* Larger packages and blobs go through a file. */
+enum { SW_BODY_MEMORY_MAX = 256 * 1024 }; /* Larger packages and blobs go through a file. */
+#define SW_SPOOL_PREFIX ".partial-"          /* Starts the name of such a file. */
 
 typedef struct {
     sw_buf bytes; /* Unless `in_file`. */

@@ -34,6 +34,6 @@ SW_MUST_CHECK bool sw_registries_find(const sw_registries *registries, const cha
                                       const sw_registry_config **out, sw_error **err);
 const sw_registry_config *sw_registries_find_identity(const sw_registries *registries, const sw_digest *identity);
 
-/* What people see and files hold: "sha256:" and 64 hex digits. Parsing also takes the digits alone. */
+/* What people see and files hold: 64 hex digits. Parsing also takes "sha256:" before them. */
 const char *sw_identity_text(sw_arena *arena, const sw_digest *identity);
 SW_MUST_CHECK bool sw_identity_parse(const char *text, sw_digest *out, sw_error **err);
