@@ -2,9 +2,8 @@
  *
  * The registry keeps them in its file, `swpm find` in the cache, and a search of static files in `:memory:`. */
 #pragma once
-#include "format/support/error.h"
+#include "format/support/sqlite.h"
 #include "format/support/vec.h"
-#include <sqlite3.h>
 
 enum {
     SW_SEARCH_VERSION = 1,            /* Tables that another version wrote must be made again. */
@@ -23,21 +22,25 @@ typedef struct {
 
 typedef struct {
     int64_t id;
-    double score; /* Above 0. Comparable within one query only. */
+    double score; /* Comparable within one query only. */
+    bool named;   /* The query is its name. */
 } sw_search_hit;
+typedef SW_VEC(sw_search_hit) sw_search_hits;
 
 typedef struct {
     const char *text; /* What was typed; it has no operators. */
     size_t limit;     /* The most hits wanted; 0 means all. */
     /* Optional: a filter, asked once for each match. Keep it cheap. */
     bool (*accept)(void *user, int64_t id);
-    /* Optional: true for a word that is known to be spelled right, which is then never corrected. */
-    bool (*is_spelled_right)(void *user, const char *word);
+    /* Optional, a dictionary: how much a word says, 1 being usual. 0 for a word that it lacks, and only those are
+     * corrected. */
+    double (*weigh)(void *user, const char *word);
     void *user;
 } sw_search_query;
 
 typedef struct {
-    SW_VEC(sw_search_hit) hits; /* Best first, then by id. */
+    sw_search_hits hits;        /* Best first, then by id. */
+    sw_search_hits opposed;     /* Those whose `not_for` outweighs the rest, with scores below 0, in no order. */
     size_t total;               /* How many were accepted, whatever the limit. */
     const char *corrected;      /* The query as it was understood, when a misspelling was mended; else NULL. */
 } sw_search_result;
@@ -45,9 +48,9 @@ typedef struct {
 typedef struct sw_search_index sw_search_index;
 
 /* Makes the tables, if they are missing. */
-SW_MUST_CHECK bool sw_search_index_create(sqlite3 *db, sw_error **err);
-/* Borrows `db`, which may be read-only, and must be freed before it is closed. Transactions are the caller's. */
-SW_MUST_CHECK bool sw_search_index_open(sqlite3 *db, sw_search_index **out, sw_error **err);
+SW_MUST_CHECK bool sw_search_index_create(sw_db *db, sw_error **err);
+/* Borrows `db`, and must be freed before it is closed. Transactions are the caller's. */
+SW_MUST_CHECK bool sw_search_index_open(sw_db *db, sw_search_index **out, sw_error **err);
 void sw_search_index_free(sw_search_index *index);
 SW_DEFINE_AUTO(sw_search_index, sw_search_index_free)
 
@@ -60,3 +63,18 @@ SW_MUST_CHECK bool sw_search_index_remove(sw_search_index *index, int64_t id, sw
  * skill first. A query with no words matches nothing. The result belongs to the arena. */
 SW_MUST_CHECK bool sw_search_index_query(sw_search_index *index, const sw_search_query *query, sw_arena *arena,
                                          sw_search_result *out, sw_error **err);
+
+/* The distinct words that a query is searched by: fillers count only when it has no others. */
+sw_strings sw_search_query_words(sw_arena *arena, const char *text);
+/* How much a word tells skills apart, when `with_word` of them have it: BM25's inverse document frequency. */
+double sw_search_rarity(double skills, double with_word);
+
+/* Keeps the best `limit` (0: all) of many hits without sorting them all: offer each, then finish. */
+typedef struct {
+    sw_arena *arena;
+    size_t limit;
+    sw_search_hits hits;
+    bool cut; /* `hits` starts with the `limit` best of an earlier moment, in order. */
+} sw_search_podium;
+void sw_search_podium_offer(sw_search_podium *podium, sw_search_hit hit);
+sw_search_hits sw_search_podium_finish(sw_search_podium *podium);

@@ -1,0 +1,22 @@
+/* The skills that a project offers to a model, and which of them suit a task. */
+#pragma once
+#include "swpm/agent/tool.h"
+#include "swpm/project/project.h"
+
+typedef struct {
+    const sw_skill *skill;
+    const char *path; /* Its folder. */
+    double score;     /* From sw_find; comparable within one query. */
+} sw_offer;
+typedef SW_VEC(sw_offer) sw_offers;
+
+/* Threads may call these side by side. Results belong to the arena. Revoked skills, takeovers and skills marked
+ * `disable-model-invocation` are never among them. */
+SW_MUST_CHECK bool sw_offers_list(sw_project *project, sw_arena *arena, sw_offers *out, sw_error **err); /* By name. */
+/* The best `limit` for `task`, best first. */
+SW_MUST_CHECK bool sw_find(sw_project *project, const char *task, size_t limit, sw_arena *arena, sw_offers *out,
+                           sw_error **err);
+
+sw_tools sw_offers_tools(sw_arena *arena, const sw_offers *offers); /* Those that can be called. */
+/* A new [{"name", "version", "description", "path", "tool", "score"}]; "tool" is null for what cannot be called. */
+json_t *sw_offers_to_json(const sw_offers *offers);

@@ -1,0 +1,21 @@
+/* A skill as a tool that a model can call: its name and schema, whatever the vendor. */
+#pragma once
+#include "format/skill.h"
+
+enum { SW_TOOL_NAME_MAX = 64 };
+
+typedef struct {
+    const char *name;        /* Matches ^[A-Za-z][A-Za-z0-9_]{0,63}$, which every vendor and MCP take. */
+    const char *skill;       /* The name to call it by. */
+    const char *description; /* With `use_when` and `not_for`. Never empty. */
+    json_t *parameters;      /* JSON Schema with "type": "object", without `confirmed`. The arena owns it. */
+} sw_tool;
+typedef SW_VEC(sw_tool) sw_tools;
+
+/* A function of the skill's name alone, and no two skills share one: `finance/wallet-screening` gives
+ * `finance__wallet_screening`. */
+const char *sw_tool_name(sw_arena *arena, const char *skill_name);
+
+/* True when there is something to call: an entry point or a chain. */
+bool sw_tool_is_callable(const sw_skill *skill);
+sw_tool sw_tool_from_skill(sw_arena *arena, const sw_skill *skill);
