@@ -12,7 +12,7 @@ bool sw_name_is_valid(sw_str name);
  * error with the code "bad_name". */
 SW_MUST_CHECK bool sw_name_parse(sw_str text, sw_arena *arena, const char **out, sw_error **err);
 
-/* The nearest valid name to any text: accents go, other characters become hyphens, long parts are cut.
+/* The nearest name without a scope to any text: accents go, other characters become hyphens, a long one is cut.
  * NULL when no letter or digit is left. */
 const char *sw_name_from_title(sw_arena *arena, sw_str text);
 

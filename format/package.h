@@ -21,6 +21,9 @@ typedef struct {
 
 /* Finds the envelope. Errors have the code "bad_package". */
 SW_MUST_CHECK bool sw_package_open(sw_package_source source, sw_arena *arena, sw_package *out, sw_error **err);
+/* Up to `max_bytes` from `offset`, which is not past the end; from a file they are read into `scratch`. */
+SW_MUST_CHECK bool sw_package_read(const sw_package *package, uint64_t offset, size_t max_bytes, sw_buf *scratch,
+                                   sw_str *out, sw_error **err);
 /* Of the bytes from `offset` on: 0 gives the package digest, `payload_offset` the payload's. */
 SW_MUST_CHECK bool sw_package_hash(const sw_package *package, uint64_t offset, sw_digest *out, sw_error **err);
 

@@ -80,6 +80,7 @@ SW_MUST_CHECK bool sw_skill_load(sw_tree *tree, const sw_skill_options *options,
                                  sw_error **err);
 /* The same for a folder, with its name and any registry.json one or two levels above it. */
 SW_MUST_CHECK bool sw_skill_load_folder(const char *path, sw_arena *arena, sw_skill **out, sw_error **err);
+sw_skill_options sw_skill_options_for_folder(sw_arena *arena, const char *path); /* Those two. */
 
 /* A file of this name makes its folder a skill: SKILL.md, manifest.yaml or skill.py, in any letter case. */
 bool sw_skill_is_marker(const char *file_name);

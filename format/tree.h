@@ -29,7 +29,7 @@ typedef struct {
 
 /* A kind of tree starts its struct with this one. */
 struct sw_tree {
-    /* Visits the files in order of their paths' bytes (git's order), and refuses a wanted link or device with
+    /* Visits the files in order of their paths' bytes (a package: as stored), and refuses a wanted link or device with
      * sw_tree_refuse_irregular. `wants` is never NULL here. Paths and limits are checked by sw_tree_walk. */
     bool (*walk)(sw_tree *tree, const sw_tree_visitor *visitor, sw_error **err);
     void (*free)(sw_tree *tree);
@@ -53,7 +53,7 @@ SW_MUST_CHECK bool sw_tree_open_folder(int dir_fd, const char *path, const sw_fo
                                        sw_error **err);
 /* An empty tree in memory, and a way to copy a file into it. A later file replaces one with the same path. */
 sw_tree *sw_tree_new_memory(void);
-void sw_tree_add(sw_tree *memory_tree, const char *path, sw_str bytes, bool executable);
+void sw_tree_add(sw_tree *tree, const char *path, sw_str bytes, bool executable);
 
 /* Any number of times. A visitor meets only safe paths, within the limits of file_list.h. */
 SW_MUST_CHECK bool sw_tree_walk(sw_tree *tree, const sw_tree_visitor *visitor, sw_error **err);

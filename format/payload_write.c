@@ -1,0 +1,109 @@
+/* Packs a tree as a GNU tar with no time, owner or umask in it, and compresses that. */
+#include "format/package.h"
+#include <archive.h>
+#include <archive_entry.h>
+#include <zstd.h>
+
+/* A tar up to this size is compressed in one call, which lets zstd size its tables and the reader's window to it. */
+enum { COMPRESSION_LEVEL = 6, PENDING_MAX_BYTES = 4 << 20 };
+
+typedef struct archive tar_writer;
+typedef struct archive_entry tar_entry;
+SW_DEFINE_AUTO(tar_writer, archive_write_free)
+SW_DEFINE_AUTO(tar_entry, archive_entry_free)
+SW_DEFINE_AUTO(ZSTD_CCtx, ZSTD_freeCCtx)
+
+typedef struct {
+    tar_writer *tar;
+    ZSTD_CCtx *zstd;
+    sw_buf *pending, *out;
+    sw_arena *arena;
+    sw_file_list *files;
+} packing;
+
+static bool compress_pending(packing *pack, ZSTD_EndDirective directive, sw_error **err)
+{
+    ZSTD_inBuffer input = {pack->pending->data, pack->pending->length, 0};
+    for (bool more = true; more;) {
+        ZSTD_outBuffer output = {sw_buf_reserve(pack->out, ZSTD_CStreamOutSize()), ZSTD_CStreamOutSize(), 0};
+        const size_t left = ZSTD_compressStream2(pack->zstd, &output, &input, directive);
+        if (ZSTD_isError(left))
+            return sw_error_set(err, "cannot compress: %s", ZSTD_getErrorName(left));
+        sw_buf_set_length(pack->out, pack->out->length + output.pos);
+        more = directive == ZSTD_e_end ? left != 0 : input.pos < input.size;
+    }
+    sw_buf_set_length(pack->pending, 0);
+    return pack->out->length <= SW_PACKAGE_MAX_BYTES - SW_ENVELOPE_MAX_BYTES ||
+           sw_error_refuse(err, "too_large", "the package would be larger than 256 MiB");
+}
+
+static la_ssize_t collect_tar(tar_writer *tar, void *pending, const void *bytes, size_t length)
+{
+    (void)tar;
+    sw_buf_add_bytes(pending, bytes, length);
+    return (la_ssize_t)length;
+}
+
+static bool write_header(packing *pack, const sw_tree_file *file, sw_error **err)
+{
+    SW_AUTO(tar_entry) entry = archive_entry_new();
+    archive_entry_copy_pathname(entry, file->path);
+    archive_entry_set_mode(entry, AE_IFREG | (file->executable ? 0755 : 0644));
+    archive_entry_set_size(entry, (la_int64_t)file->size);
+    return archive_write_header(pack->tar, entry) == ARCHIVE_OK ||
+           sw_error_set(err, "cannot pack `%s`: %s", file->path, archive_error_string(pack->tar));
+}
+
+static bool pack_file(void *user, sw_tree_file *file, sw_error **err)
+{
+    packing *pack = user;
+    if (file->irregular)
+        return sw_tree_refuse_irregular(file->path, "not a plain file", err);
+    if (!write_header(pack, file, err))
+        return false;
+    sw_hasher hasher;
+    sw_hasher_start(&hasher);
+    for (;;) {
+        sw_str chunk;
+        if (!sw_tree_file_next(file, &chunk, err))
+            return false;
+        if (chunk.length == 0)
+            break;
+        sw_hasher_add(&hasher, chunk.data, chunk.length);
+        if (archive_write_data(pack->tar, chunk.data, chunk.length) != (la_ssize_t)chunk.length)
+            return sw_error_set(err, "`%s` changed while it was being packed", file->path);
+        if (pack->pending->length > PENDING_MAX_BYTES && !compress_pending(pack, ZSTD_e_continue, err))
+            return false;
+    }
+    SW_PUSH(pack->arena, pack->files,
+            (sw_file_entry){.path = sw_arena_text(pack->arena, file->path),
+                            .size = file->size,
+                            .executable = file->executable,
+                            .digest = sw_hasher_finish(&hasher)});
+    return true;
+}
+
+bool sw_payload_write(sw_tree *tree, sw_arena *arena, sw_buf *out, sw_file_list *files, sw_error **err)
+{
+    SW_AUTO_BUF sw_buf pending = {0};
+    SW_AUTO(ZSTD_CCtx) zstd = ZSTD_createCCtx();
+    SW_AUTO(tar_writer) tar = archive_write_new();
+    if (!zstd || !tar)
+        abort();
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    archive_write_set_format_gnutar(tar);
+    archive_write_set_bytes_per_block(tar, 0);
+
+    *files = (sw_file_list){0};
+    packing pack = {.tar = tar, .zstd = zstd, .pending = &pending, .out = out, .arena = arena, .files = files};
+    if (archive_write_open(tar, &pending, NULL, collect_tar, NULL) != ARCHIVE_OK)
+        return sw_error_set(err, "cannot start a tar: %s", archive_error_string(tar));
+    if (!sw_tree_walk(tree, &(sw_tree_visitor){.visit = pack_file, .user = &pack}, err)) {
+        archive_write_fail(tar); /* Or closing it would pad out the unfinished file. */
+        return false;
+    }
+    if (archive_write_close(tar) != ARCHIVE_OK)
+        return sw_error_set(err, "cannot finish the tar: %s", archive_error_string(tar));
+    sw_file_list_sort(files);
+    return sw_file_list_check_collisions(files, err) && compress_pending(&pack, ZSTD_e_end, err);
+}
