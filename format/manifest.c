@@ -1,6 +1,6 @@
 /* Reads manifest keys. What only describes a skill is tolerated in any shape; what governs it must be right. */
 #include "format/manifest.h"
-#include "format/support/text.h"
+#include "format/support/clock.h"
 #include "format/yaml.h"
 
 json_t *sw_manifest_take(json_t *keys, const char *key, sw_arena *arena)
@@ -105,6 +105,19 @@ static bool read_entry(json_t *keys, sw_arena *arena, sw_skill *skill, sw_error 
     return sw_file_path_check(skill->entry, err) || sw_error_wrap(err, "`entry` must be a file inside the skill");
 }
 
+static bool read_call_settings(json_t *keys, sw_arena *arena, sw_skill *skill, sw_error **err)
+{
+    const json_t *worker = sw_manifest_take(keys, "worker", arena), *timeout = sw_manifest_take(keys, "timeout", arena);
+    if (worker && !sw_yaml_to_bool(worker, &skill->worker))
+        return sw_manifest_error(err, "`worker` must be true or false");
+    int64_t seconds = json_integer_value(timeout);
+    if (timeout && ((!json_is_integer(timeout) && !sw_duration_parse(sw_json_view(timeout), &seconds)) || seconds < 1 ||
+                    seconds > SW_SKILL_MAX_TIMEOUT_SECONDS))
+        return sw_manifest_error(err, "`timeout` must be a whole number of seconds, from 1 to %d", SW_SKILL_MAX_TIMEOUT_SECONDS);
+    skill->timeout_seconds = (int)seconds;
+    return true;
+}
+
 static void rename_first(json_t *object, const char *name, const char *const *aliases)
 {
     for (; *aliases && !json_object_get(object, name); aliases++)
@@ -168,7 +181,7 @@ bool sw_manifest_read(json_t *keys, sw_arena *arena, sw_skill *skill, sw_error *
     read_descriptive_keys(keys, arena, skill);
     if (!read_schema(keys, "parameters", arena, &skill->parameters, err) ||
         !read_schema(keys, "returns", arena, &skill->returns, err) || !read_entry(keys, arena, skill, err) ||
-        !read_effects(keys, arena, skill, err) ||
+        !read_effects(keys, arena, skill, err) || !read_call_settings(keys, arena, skill, err) ||
         !read_env_vars(sw_manifest_take(keys, "env_vars", arena), arena, skill, err) ||
         !sw_permissions_from_json(sw_manifest_take(keys, "permissions", arena), arena, &skill->permissions, err) ||
         !sw_dependencies_from_json(sw_manifest_take(keys, "dependencies", arena), false, arena, &skill->dependencies, err) ||

@@ -37,7 +37,7 @@ static void fold_known_keys(loader *load, json_t *keys, const char *file)
 {
     static const char *const known[] = {"name",    "version",  "description",  "license",     "parameters",
                                         "returns", "entry",    "dependencies", "permissions", "optional_dependencies",
-                                        "effects", "env_vars", "use_when",     "not_for",     "examples"};
+                                        "effects", "env_vars", "use_when",     "not_for",     "examples", "worker", "timeout"};
     const char *key;
     json_t *value;
     void *next;
@@ -76,7 +76,7 @@ static bool read_manifest(loader *load, sw_error **err)
 static bool is_manifest_only(const char *key, json_t *value)
 {
     static const char *const keys[] = {"dependencies", "optional_dependencies", "requirements", "permissions",
-                                       "env_vars",     "entry",                 "returns",      "examples"};
+                                       "env_vars",     "entry",                 "returns",      "examples", "worker", "timeout"};
     for (size_t i = 0; i < SW_COUNT(keys); i++)
         if (sw_equal(key, keys[i]))
             return true;

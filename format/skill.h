@@ -4,7 +4,7 @@
 
 #define SW_SKILL_FILE "SKILL.md"
 #define SW_MANIFEST_FILE "manifest.yaml"
-enum { SW_SKILL_MAX_TEXT_BYTES = 4 << 20, SW_SKILL_MAX_DEPENDENCIES = 256 };
+enum { SW_SKILL_MAX_TEXT_BYTES = 4 << 20, SW_SKILL_MAX_DEPENDENCIES = 1024, SW_SKILL_MAX_TIMEOUT_SECONDS = 86400 };
 
 typedef struct {
     const char *name;  /* Folded. */
@@ -49,6 +49,8 @@ typedef struct sw_skill {
 
     sw_entry_kind entry_kind;
     const char *entry; /* A safe path inside the skill. */
+    bool worker;       /* The entry takes one call a line, and stays warm. */
+    int timeout_seconds; /* For one call; 0 when the skill names none. */
     sw_dependencies dependencies;
     sw_permissions permissions;
     sw_env_vars env_vars;

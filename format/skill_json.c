@@ -3,7 +3,7 @@
 #include "format/skill.h"
 #include "format/support/json_sparse.h"
 
-typedef enum { TEXT, FLAG, TEXTS, VALUE } field_kind;
+typedef enum { TEXT, FLAG, NUMBER, TEXTS, VALUE } field_kind;
 
 #define FIELD(kind, member) {#member, kind, offsetof(sw_skill, member)}
 
@@ -18,7 +18,7 @@ static const struct {
     FIELD(FLAG, destructive),   FIELD(TEXTS, requirements), FIELD(TEXTS, use_when),    FIELD(TEXTS, not_for),
     FIELD(TEXTS, tags),         FIELD(VALUE, parameters),   FIELD(VALUE, returns),     FIELD(VALUE, examples),
     FIELD(VALUE, outputs),      FIELD(VALUE, issuer),       FIELD(VALUE, card),        FIELD(VALUE, extra),
-    FIELD(VALUE, supplement),
+    FIELD(VALUE, supplement), FIELD(FLAG, worker), FIELD(NUMBER, timeout_seconds),
 };
 
 static const char *const entry_kinds[] = {NULL, "executable", "python-script", "python-class"};
@@ -31,6 +31,8 @@ static json_t *field_to_json(field_kind kind, const void *field)
         return *(const char *const *)field ? sw_json_from_text(*(const char *const *)field) : NULL;
     case FLAG:
         return *(const bool *)field ? json_true() : NULL;
+    case NUMBER:
+        return *(const int *)field ? json_integer(*(const int *)field) : NULL;
     case TEXTS:
         return ((const sw_strings *)field)->count ? sw_json_from_strings(field) : NULL;
     default:
@@ -46,6 +48,9 @@ static void field_from_json(field_kind kind, json_t *value, sw_arena *arena, voi
         break;
     case FLAG:
         *(bool *)field = json_is_true(value);
+        break;
+    case NUMBER:
+        *(int *)field = (int)json_integer_value(value);
         break;
     case TEXTS:
         *(sw_strings *)field = sw_json_to_strings(arena, value);
