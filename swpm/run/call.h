@@ -1,12 +1,19 @@
 /* The one way to call a skill, from every interface: resolve, verify, validate, gate, confine, filter, receipt. */
 #pragma once
+#include "format/skill.h"
 #include "swpm/project/project.h"
 
 typedef struct sw_runner sw_runner;
+typedef struct sw_call sw_call;
+
+/* Runs a skill whose manifest has a `chain`, in place of a worker. It may call sw_runner_call, on any thread. */
+typedef bool sw_chain_function(sw_runner *runner, const sw_call *call, const sw_skill *skill, const json_t *arguments,
+                               json_t **result, sw_error **err);
 
 /* Borrows `project`, which must outlast it. Reads nothing yet. Threads may share a runner: calls run side by side,
  * each in a worker of its own, and workers that can take another call are kept warm. */
-sw_runner *sw_runner_new(sw_project *project);
+sw_runner *sw_runner_new(sw_project *project, sw_chain_function *run_chain); /* `run_chain` may be NULL. */
+sw_project *sw_runner_project(const sw_runner *runner);
 void sw_runner_free(sw_runner *runner); /* Ends its workers. No call may be under way. Accepts NULL. */
 SW_DEFINE_AUTO(sw_runner, sw_runner_free)
 
@@ -24,7 +31,7 @@ typedef enum {
 } sw_answer;
 
 /* All is borrowed for the call. Zero means the default. */
-typedef struct {
+struct sw_call {
     const char *skill;       /* Its name, in any spelling. */
     const json_t *arguments; /* An object; NULL is an empty one. A `confirmed` member is cut. */
     const char *via;         /* For the receipt: "cli", "mcp", "chain", "library". */
@@ -52,8 +59,9 @@ typedef struct {
     const char *task;  /* Calls with one task name share a cap and a check for repeats, across processes. */
     const char *store; /* Names a state store apart from the skill's usual one, as for a step of a chain. */
     int timeout_seconds;
+    int depth; /* How many chains enclose this call. Only `run_chain` looks at it. */
     const atomic_bool *cancelled; /* Set it from any thread to end the call, with the code "cancelled". */
-} sw_call;
+};
 
 /* True: *result is the skill's answer (JSON's null for `check_only`), which the caller owns.
  *

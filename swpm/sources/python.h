@@ -1,0 +1,32 @@
+/* The Python that runs skills, and a project's environment of the packages that this Python lacks.
+ *
+ * The pins are the lock's `python` member: {"requirements": [AS WRITTEN], "wheels": [{"file", "sha256"}]}. */
+#pragma once
+#include "format/support/sha256.h"
+#include "swpm/state/context.h"
+
+/* $SWPM_PYTHON, else the system's. Fails, with the code "no_python", when there is none. */
+SW_MUST_CHECK bool sw_python_find(const char **out, sw_error **err);
+
+/* Pins wheels for those of `requirements` (of all the project's skills) that Python does not already meet, and fetches
+ * them into the cache. `previous`, which may be NULL, is kept when it was made for the same requirements; that starts
+ * no process. *out is the caller's, and NULL when nothing needs a pin. What cannot be had is a warning. */
+SW_MUST_CHECK bool sw_python_pin(sw_context *context, const sw_strings *requirements, const json_t *previous,
+                                 json_t **out, sw_error **err);
+
+/* Makes the environment in `prefix` hold just these pins (NULL: none), from the cache, a mirror or the index.
+ * When it already does, this costs one small read. */
+SW_MUST_CHECK bool sw_python_sync(sw_context *context, const char *prefix, const json_t *pins, sw_error **err);
+
+/* The folder to put on Python's path. NULL when `prefix` has no environment that this user's swpm made. */
+const char *sw_python_environment(sw_context *context, const char *prefix, sw_arena *arena);
+
+typedef struct {
+    const char *file;
+    sw_digest digest;
+} sw_wheel;
+typedef SW_VEC(sw_wheel) sw_wheels;
+
+/* For a mirror: afterwards each of *out is in the cache (sw_cache_get). `pins` may be NULL. */
+SW_MUST_CHECK bool sw_python_fetch(sw_context *context, const json_t *pins, sw_arena *arena, sw_wheels *out,
+                                   sw_error **err);
