@@ -15,7 +15,7 @@ typedef struct {
     const char *content_digest; /* As the lock spells it. */
     const char *registry;       /* From a registry: its identity as sw_identity_text spells it, or "local". */
     const char *publisher;      /* When signed: the public key as the lock spells it. */
-    const char *git_url;        /* From git. */
+    const char *git_host;       /* From git: sw_git_source.host. */
     int64_t published;          /* From a registry: when it was logged. */
     sw_strings permissions;     /* The kinds that it asks for: "network", "read", "write", "exec", "secrets". */
     bool shipped;               /* It came with swpm, so only its permissions are judged. */
@@ -25,7 +25,7 @@ typedef struct {
 SW_MUST_CHECK bool sw_policy_check(const sw_policy *policy, const sw_policy_subject *subject, sw_error **err);
 /* Before anything is fetched from there. */
 SW_MUST_CHECK bool sw_policy_check_registry(const sw_policy *policy, const char *registry, sw_error **err);
-SW_MUST_CHECK bool sw_policy_check_git(const sw_policy *policy, const char *git_url, sw_error **err);
+SW_MUST_CHECK bool sw_policy_check_git(const sw_policy *policy, const char *git_host, sw_error **err);
 /* For grants: one of the kinds above, or "unconfined". */
 SW_MUST_CHECK bool sw_policy_check_permission(const sw_policy *policy, const char *kind, sw_error **err);
 /* Seconds, or 0. The resolver passes over younger releases. */
