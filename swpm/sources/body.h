@@ -1,5 +1,6 @@
 /* The bytes of one fetched file: in memory when it is small, else in an open file. */
 #pragma once
+#include "format/package.h"
 #include "format/support/file.h"
 #include "format/support/sha256.h"
 
@@ -18,13 +19,19 @@ typedef struct {
 #define SW_AUTO_BODY __attribute__((cleanup(sw_body_release)))
 void sw_body_release(sw_body *body);
 sw_body sw_body_take(sw_body *body); /* Leaves it empty. */
+sw_package_source sw_body_package(const sw_body *body); /* Borrows it. */
 
 /* Reads a plain file, or keeps it open when it is large and `may_stay_in_file`. More than `max_bytes` is an error with
  * the code "too_large"; a missing file only clears *found. */
 SW_MUST_CHECK bool sw_body_open(int dir_fd, const char *path, uint64_t max_bytes, bool may_stay_in_file, sw_body *out,
                                 bool *found, sw_error **err);
+bool sw_body_refuse_size(const char *name, uint64_t max_bytes, sw_error **err); /* That error. */
 /* Moves to a temporary file in `spool_dir` on passing SW_BODY_MEMORY_MAX. With no `spool_dir` it stays in memory. */
 SW_MUST_CHECK bool sw_body_append(sw_body *body, sw_str bytes, const char *spool_dir, sw_error **err);
+/* The same for part of a file, whose position is not used. */
+SW_MUST_CHECK bool sw_body_append_range(sw_body *body, int fd, uint64_t offset, uint64_t size, const char *spool_dir,
+                                        sw_error **err);
+SW_MUST_CHECK bool sw_body_move_to_file(sw_body *body, const char *spool_dir, sw_error **err);
 SW_MUST_CHECK bool sw_body_rewind(const sw_body *body, sw_error **err);
 SW_MUST_CHECK bool sw_body_digest(const sw_body *body, sw_digest *out, sw_error **err); /* And rewinds. */
 SW_MUST_CHECK bool sw_body_write(const sw_body *body, int to_fd, sw_error **err);       /* And rewinds. */

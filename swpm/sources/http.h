@@ -22,6 +22,7 @@ typedef struct {
     const sw_credentials *credentials;
     const char *ca_file; /* NULL: $SWPM_CA_FILE, else $SSL_CERT_FILE, else the system's. */
     int timeout_seconds; /* For the whole request. 0: only one that stalls is given up. */
+    int patience_seconds; /* Added to the silence that counts as a stall, for an answer that takes work. */
     bool no_retry;       /* Otherwise a lost connection, 408, 429 and 5xx are tried again, with back-off. */
 } sw_http_request;
 

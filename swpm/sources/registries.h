@@ -1,9 +1,12 @@
 /* Which registries there are: the project's, the user's, the site's and `local`. Reads configuration only. */
 #pragma once
+#include "format/support/clock.h"
 #include "format/support/sha256.h"
 #include "swpm/state/context.h"
 
 #define SW_LOCAL_REGISTRY "local"
+#define SW_LOCAL_FOLDER "local" /* In the data folder: that registry, and all that is remembered of it. */
+#define SW_DEFAULT_MAX_AGE ((int64_t)30 * SW_DAY)
 
 typedef enum { SW_REGISTRY_PROJECT, SW_REGISTRY_USER, SW_REGISTRY_SITE, SW_REGISTRY_EMBEDDED } sw_registry_origin;
 
@@ -14,8 +17,8 @@ typedef struct {
     bool has_identity;    /* False for `local`, whose keys differ by machine, and while one is being added. */
     sw_digest identity;
     /* The rest comes from the user's or the site's entry with the same identity, and never from a project. */
-    const char *trusted_name;     /* That entry's name, which selects credentials. NULL: none are sent. */
-    const char *trusted_location; /* That entry's location, which is used in place of the project's. */
+    const char *trusted_name;     /* That entry's name, which selects credentials. */
+    const char *trusted_location; /* Its location, if any: used in place of the project's, which gets no credentials. */
     sw_strings mirrors;           /* When there are any, reads go to these, in order, and not to the location. */
     int64_t max_age;              /* Seconds that a head from the network stays fresh. */
     const char *ca_file;
@@ -37,3 +40,10 @@ const sw_registry_config *sw_registries_find_identity(const sw_registries *regis
 /* What people see and files hold: 64 hex digits. Parsing also takes "sha256:" before them. */
 const char *sw_identity_text(sw_arena *arena, const sw_digest *identity);
 SW_MUST_CHECK bool sw_identity_parse(const char *text, sw_digest *out, sw_error **err);
+
+/* A URL without its closing slash, or an absolute path (from `base`, or the working directory when that is NULL). */
+SW_MUST_CHECK bool sw_location_parse(const sw_context *context, const char *text, const char *base, sw_arena *arena,
+                                     const char **out, sw_error **err);
+/* Folds a registry's name as a skill's is. */
+SW_MUST_CHECK bool sw_registry_name_parse(const char *text, sw_arena *arena, const char **out, sw_error **err);
+SW_MUST_CHECK bool sw_max_age_parse(const char *text, int64_t *out, sw_error **err); /* A duration, or "never". */

@@ -62,7 +62,7 @@ typedef struct {
 typedef bool sw_release_use(void *user, size_t index, size_t worker, const sw_release *release, sw_error **err);
 
 /* Gets releases from the cache or the registry, and proves that the log holds them. With all of them cached it opens
- * no socket. Nothing that `use` made may be kept unless this succeeds. `count` may be 0.
+ * no socket but for sw_client_look. Nothing that `use` made may be kept unless this succeeds. `count` may be 0.
  * Codes: "revoked", "not_found", "not_mirrored", "digest_mismatch", "offline". */
 SW_MUST_CHECK bool sw_client_obtain(sw_client *client, sw_wanted_release *wanted, size_t count, sw_release_use *use,
                                     void *user, sw_error **err);

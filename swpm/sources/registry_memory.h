@@ -3,6 +3,8 @@
 #include "keys/registry/reader.h"
 #include "swpm/state/context.h"
 
+#define SW_LOCAL_MEMORY_FILE "seen.head" /* Beside that registry, so that the two are removed together. */
+
 typedef struct {
     bool known; /* Otherwise all is zero, and the list is empty. */
     sw_checkpoint checkpoint;
@@ -15,6 +17,7 @@ typedef struct {
 /* One small read. A NULL `identity` means `local`. */
 SW_MUST_CHECK bool sw_registry_memory_load(sw_context *context, const sw_digest *identity, sw_arena *arena,
                                            sw_registry_memory *out, sw_error **err);
+SW_MUST_CHECK bool sw_registry_memory_parse(sw_str text, sw_arena *arena, sw_registry_memory *out, sw_error **err);
 /* For a package from a file: the worst that any registry which this user has seen says of it. */
 SW_MUST_CHECK bool sw_registry_memory_status(sw_context *context, const char *name, const char *version,
                                              const sw_public_key *publisher, sw_arena *arena, sw_release_status *out,
@@ -31,6 +34,7 @@ SW_MUST_CHECK bool sw_registry_memory_lock(sw_context *context, int *out_fd, sw_
 SW_MUST_CHECK bool sw_registry_memory_store(sw_context *context, const sw_digest *identity,
                                             const sw_registry_state *state, sw_str revocations, sw_error **err);
 void sw_registry_memory_confirm(sw_context *context, const sw_digest *identity); /* Sets `checked_at` to now. */
-/* Returns the file's path, or NULL when it cannot be written. */
-const char *sw_registry_evidence_keep(sw_context *context, const sw_registry_state *offered, sw_str earlier_head,
-                                      sw_str earlier_roots, sw_arena *arena);
+/* Two signed heads that cannot both be true prove that the registry's key was misused. Names the file that keeps
+ * them in the hint of *err, and returns false. */
+bool sw_registry_evidence_keep(sw_context *context, const sw_registry_state *offered, sw_str earlier_head,
+                               sw_str earlier_roots, sw_error **err);

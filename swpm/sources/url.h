@@ -4,6 +4,7 @@
 
 bool sw_url_is_http(const char *text); /* Or HTTPS. */
 bool sw_url_is_https(const char *text);
+bool sw_url_is_s3(const char *text);
 sw_str sw_url_authority(const char *url); /* "user@host:port" */
 bool sw_url_same_origin(const char *a, const char *b);
 bool sw_url_is_loopback(const char *url);

@@ -1,0 +1,70 @@
+/* A folder as a store. */
+#include "swpm/sources/store.h"
+#include <errno.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+typedef struct {
+    sw_store store;
+    sw_context *context;
+    int dir_fd;
+} folder_store;
+
+static bool folder_get(sw_store *store, const sw_store_batch *batch, sw_error **err)
+{
+    const folder_store *folder = (folder_store *)store;
+    for (size_t i = 0; i < batch->count; i++) {
+        const sw_store_request *request = &batch->requests[i];
+        SW_AUTO_BODY sw_body body = {0};
+        bool found = false;
+        if (!sw_context_proceed(folder->context, err) ||
+            !sw_body_open(folder->dir_fd, request->path, request->max_bytes, request->large, &body, &found, err) ||
+            !batch->arrived(batch->user, i, found ? &body : NULL, err))
+            return false;
+    }
+    return true;
+}
+
+static uint64_t folder_size_of(sw_store *store, const char *path)
+{
+    struct stat status;
+    return fstatat(((folder_store *)store)->dir_fd, path, &status, 0) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+static bool folder_put(sw_store *store, const char *path, sw_body *body, sw_error **err)
+{
+    /* A package that power loss has cut short is copied again, but only if these two are there to go by. */
+    const unsigned flags = sw_equal(path, SW_HEAD_PATH) || sw_equal(path, SW_MIRROR_NOTE_PATH) ? SW_WRITE_SYNC : 0;
+    SW_AUTO_STAGED sw_staged_file file = {0};
+    return (sw_staged_file_open(((folder_store *)store)->dir_fd, path, flags, &file, err) &&
+            sw_body_write(body, file.fd, err) && sw_staged_file_commit(&file, path, err)) ||
+           sw_error_wrap(err, "cannot write to `%s`", store->location);
+}
+
+static bool folder_flush(sw_store *store, sw_error **err)
+{
+    (void)store, (void)err;
+    return true;
+}
+
+static void folder_close(void *store)
+{
+    close(((folder_store *)store)->dir_fd);
+}
+
+bool sw_store_open_folder(sw_context *context, const char *location, const sw_store_options *options, sw_arena *arena,
+                          sw_store **out, sw_error **err)
+{
+    folder_store *folder = SW_ARENA_NEW(arena, folder_store);
+    *folder = (folder_store){{.get = folder_get, .size_of = folder_size_of, .put = folder_put, .flush = folder_flush},
+                             .context = context};
+    if (options->writable && !sw_dir_make(AT_FDCWD, location, 0777, err))
+        return false;
+    if (!sw_dir_open(AT_FDCWD, location, &folder->dir_fd, err)) {
+        sw_error_reclassify(err, SW_FAILED, "unreachable");
+        return sw_error_hint(err, "check the path, and that its disk is mounted");
+    }
+    *out = sw_arena_own(arena, folder, folder_close);
+    return !options->writable || flock(folder->dir_fd, LOCK_EX) == 0 ||
+           sw_error_set_errno(err, errno, "cannot lock `%s`", location);
+}
