@@ -1,0 +1,1 @@
+"""Screens names and wallet addresses against OFAC's SDN list."""
