@@ -16,6 +16,7 @@
     F(git_reference_name_to_id) F(git_remote_list) F(git_remote_lookup) F(git_remote_url) F(git_remote_free) \
     F(git_strarray_dispose) F(git_ignore_path_is_ignored) \
     F(git_repository_index) F(git_index_get_bypath) F(git_index_find_prefix) F(git_index_free) \
+    F(git_repository_init) F(git_repository_set_workdir) F(git_status_byindex) \
     F(git_status_list_new) F(git_status_list_entrycount) F(git_status_list_free)
 /* clang-format on */
 

@@ -1,4 +1,4 @@
-/* What a user types to say where a skill comes from. Parsing touches neither the disk nor the network. */
+/* What a user types to say where a skill comes from. Parsing uses no network. */
 #pragma once
 #include "format/support/arena.h"
 #include "format/support/error.h"
