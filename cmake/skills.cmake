@@ -1,6 +1,6 @@
 # The shipped skills: each folder of skills/ is copied to share/swpm/skills, and the native one is compiled there.
 set(skills_source ${PROJECT_SOURCE_DIR}/skills)
-set(skills_output ${PROJECT_BINARY_DIR}/share/swpm/skills)
+set(skills_output ${SWPM_SHARE_DIR}/skills)
 file(GLOB_RECURSE skill_files CONFIGURE_DEPENDS RELATIVE ${skills_source} ${skills_source}/*)
 list(FILTER skill_files EXCLUDE REGEX "(^|/)(__pycache__|\\.[^/]*)(/|$)")
 
