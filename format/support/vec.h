@@ -19,7 +19,7 @@
 
 /* SW_EACH(name, &names) puts(*name);  The variable points at each item in turn. */
 #define SW_EACH(item, vec)                                                                                             \
-    for (__typeof__((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
+    for (__typeof__((vec)->items + 0) item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
 
 #define SW_SORT(vec, compare)                                                                                          \
     ((vec)->count > 1 ? qsort((vec)->items, (vec)->count, sizeof(*(vec)->items), compare) : (void)0)

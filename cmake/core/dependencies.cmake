@@ -1,0 +1,20 @@
+# The libraries that we stand on. The programs link them statically, because loading them would take several times as
+# long as a no-op install; libswpm.so links the shared ones. libcurl and libgit2 are loaded on demand.
+set(SWPM_LIBRARIES archive zstd jansson yaml sodium crypto utf8proc pcre2-8 sqlite3)
+
+add_library(swpm_static_dependencies INTERFACE)
+add_library(swpm_shared_dependencies INTERFACE)
+foreach(library ${SWPM_LIBRARIES})
+  find_library(SWPM_STATIC_${library} lib${library}.a REQUIRED)
+  target_link_libraries(swpm_static_dependencies INTERFACE ${SWPM_STATIC_${library}})
+endforeach()
+target_link_libraries(swpm_static_dependencies INTERFACE m)
+target_link_libraries(swpm_shared_dependencies INTERFACE ${SWPM_LIBRARIES} m)
+
+foreach(library curl git2)
+  find_library(SWPM_LAZY_${library} lib${library}.so REQUIRED)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${SWPM_LAZY_${library}} OUTPUT_VARIABLE headers)
+  string(REGEX MATCH "SONAME +([^\n]+)" soname "${headers}")
+  string(TOUPPER ${library} name)
+  add_compile_definitions(SW_LIB${name}_SONAME="${CMAKE_MATCH_1}")
+endforeach()

@@ -1,0 +1,83 @@
+/* Bytes as text. */
+#include "format/support/codec.h"
+#include <ctype.h>
+#include <sodium.h>
+
+void sw_hex_encode(const void *bytes, size_t length, char *out)
+{
+    sodium_bin2hex(out, 2 * length + 1, bytes, length);
+}
+
+bool sw_hex_decode(sw_str hex, void *out, size_t length)
+{
+    return hex.length == 2 * length &&
+           (length == 0 || sodium_hex2bin(out, length, hex.data, hex.length, NULL, NULL, NULL) == 0);
+}
+
+void sw_random_hex(char *out, size_t digits)
+{
+    unsigned char bytes[32];
+    char hex[2 * sizeof bytes + 1];
+    randombytes_buf(bytes, sizeof bytes);
+    sw_hex_encode(bytes, sizeof bytes, hex);
+    memcpy(out, hex, digits);
+    out[digits] = '\0';
+}
+
+void sw_base64_encode(sw_str bytes, sw_buf *out)
+{
+    const size_t size = sodium_base64_encoded_len(bytes.length, sodium_base64_VARIANT_ORIGINAL);
+    sodium_bin2base64(sw_buf_reserve(out, size), size, (const unsigned char *)bytes.data, bytes.length,
+                      sodium_base64_VARIANT_ORIGINAL);
+    sw_buf_set_length(out, out->length + size - 1);
+}
+
+bool sw_base64_decode(sw_str text, sw_buf *out)
+{
+    static const int variants[] = {sodium_base64_VARIANT_ORIGINAL, sodium_base64_VARIANT_URLSAFE,
+                                   sodium_base64_VARIANT_URLSAFE_NO_PADDING};
+    unsigned char *room = (unsigned char *)sw_buf_reserve(out, text.length);
+    for (size_t i = 0, length; i < SW_COUNT(variants); i++) {
+        if (sodium_base642bin(room, text.length, text.data ? text.data : "", text.length, NULL, &length, NULL,
+                              variants[i]) == 0) {
+            sw_buf_set_length(out, out->length + length);
+            return true;
+        }
+    }
+    sw_buf_set_length(out, out->length);
+    return false;
+}
+
+bool sw_base64_decode_exact(sw_str text, void *out, size_t length)
+{
+    size_t decoded;
+    return text.length &&
+           sodium_base642bin(out, length, text.data, text.length, NULL, &decoded, NULL,
+                             sodium_base64_VARIANT_ORIGINAL) == 0 &&
+           decoded == length;
+}
+
+void sw_percent_encode(sw_str bytes, const char *keep, sw_buf *out)
+{
+    for (size_t i = 0; i < bytes.length; i++) {
+        const unsigned char byte = (unsigned char)bytes.data[i];
+        if (byte && byte < 0x80 && (isalnum(byte) || strchr("-._~", byte) || (keep && strchr(keep, byte))))
+            sw_buf_add_char(out, (char)byte);
+        else
+            sw_buf_printf(out, "%%%02X", byte);
+    }
+}
+
+bool sw_percent_decode(sw_str text, sw_buf *out)
+{
+    for (sw_str plain; sw_str_cut(text, '%', &plain, NULL);) {
+        char byte;
+        if (!sw_hex_decode(sw_str_slice(text, plain.length + 1, plain.length + 3), &byte, 1))
+            return false;
+        sw_buf_add(out, plain);
+        sw_buf_add_char(out, byte);
+        text = sw_str_slice(text, plain.length + 3, text.length);
+    }
+    sw_buf_add(out, text);
+    return true;
+}

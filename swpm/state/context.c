@@ -1,0 +1,153 @@
+/* The context: where things are, and what the user and the site have configured. */
+#include "swpm/state/context.h"
+#include "format/support/file.h"
+#include "format/support/path.h"
+#include "format/support/platform.h"
+#include "swpm/state/settings_file.h"
+#include <pthread.h>
+#include <sodium.h>
+
+struct sw_context_private {
+    sw_arena *arena;
+    pthread_mutex_t mutex;
+    const char *config_paths[2];
+    json_t *configs[2];
+};
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static const char *xdg_folder(const sw_context *context, const char *name, const char *fallback)
+{
+    const char *base = variable(name);
+    sw_arena *arena = context->private->arena;
+    return sw_path_join(arena, base && *base == '/' ? base : sw_path_join(arena, context->user_home, fallback), "swpm");
+}
+
+static bool locate_user_folders(sw_context *context, sw_error **err)
+{
+    sw_arena *arena = context->private->arena;
+    const char *home = context->options.home ? context->options.home : variable("SWPM_HOME");
+    context->user_home = sw_arena_text(arena, variable("HOME"));
+    if (home) {
+        context->config_dir = context->data_dir = context->options.home = sw_path_resolve(arena, home);
+        context->cache_dir = sw_path_join(arena, context->data_dir, "cache");
+        context->user_home = context->user_home ? context->user_home : context->data_dir;
+        return true;
+    }
+    if (!context->user_home) {
+        sw_error_set(err, "neither HOME nor SWPM_HOME is set");
+        return sw_error_hint(err, "set SWPM_HOME to a folder where swpm may keep its files");
+    }
+    context->config_dir = xdg_folder(context, "XDG_CONFIG_HOME", ".config");
+    context->data_dir = xdg_folder(context, "XDG_DATA_HOME", ".local/share");
+    context->cache_dir = xdg_folder(context, "XDG_CACHE_HOME", ".cache");
+    return true;
+}
+
+/* The programs are in PREFIX/bin, and libswpm in PREFIX/lib or a folder below it. */
+static void locate_installation(sw_context *context)
+{
+    sw_arena *arena = context->private->arena;
+    const char *own = sw_platform_own_path(arena);
+    const char *prefix = own ? sw_path_parent(arena, sw_path_parent(arena, own)) : "/usr";
+    if (sw_equal(sw_path_base(prefix), "lib"))
+        prefix = sw_path_parent(arena, prefix);
+    context->bin_dir = sw_path_join(arena, prefix, "bin");
+    context->share_dir = sw_path_join(arena, prefix, "share/swpm");
+    const char *site = variable("SWPM_SITE_DIR");
+    context->site_dir = site ? sw_arena_text(arena, site) : "/etc/swpm";
+}
+
+bool sw_context_new(const sw_context_options *options, sw_context **out, sw_error **err)
+{
+    if (sodium_init() < 0)
+        return sw_error_set(err, "cannot start libsodium");
+    sw_arena *arena = sw_arena_new();
+    SW_AUTO(sw_context) context = SW_ARENA_NEW(arena, sw_context);
+    context->options = *options;
+    context->private = SW_ARENA_NEW(arena, struct sw_context_private);
+    context->private->arena = arena;
+    pthread_mutex_init(&context->private->mutex, NULL);
+    if (!locate_user_folders(context, err))
+        return false;
+    locate_installation(context);
+    context->private->config_paths[SW_CONFIG_USER] = sw_path_join(arena, context->config_dir, "config.yaml");
+    context->private->config_paths[SW_CONFIG_SITE] = sw_path_join(arena, context->site_dir, "config.yaml");
+    *out = SW_STEAL(context);
+    return true;
+}
+
+void sw_context_free(sw_context *context)
+{
+    if (!context)
+        return;
+    pthread_mutex_destroy(&context->private->mutex);
+    sw_arena_free(context->private->arena);
+}
+
+bool sw_context_config(sw_context *context, sw_config_level level, const json_t **out, sw_error **err)
+{
+    struct sw_context_private *private = context->private;
+    pthread_mutex_lock(&private->mutex);
+    json_t *loaded = NULL;
+    if (!private->configs[level] && sw_settings_file_load(private->config_paths[level], &loaded, err))
+        private->configs[level] = sw_json_own(private->arena, loaded);
+    *out = private->configs[level];
+    pthread_mutex_unlock(&private->mutex);
+    return *out != NULL;
+}
+
+const char *sw_context_config_path(const sw_context *context, sw_config_level level)
+{
+    return context->private->config_paths[level];
+}
+
+void sw_context_config_changed(sw_context *context)
+{
+    pthread_mutex_lock(&context->private->mutex);
+    memset(context->private->configs, 0, sizeof context->private->configs);
+    pthread_mutex_unlock(&context->private->mutex);
+}
+
+static void emit(sw_context *context, const sw_event *event)
+{
+    if (context->options.on_event)
+        context->options.on_event(context->options.user, event);
+}
+
+SW_PRINTF(3, 0) static void emit_text(sw_context *context, sw_event_kind kind, const char *format, va_list arguments)
+{
+    SW_AUTO_BUF sw_buf text = {0};
+    sw_buf_vprintf(&text, format, arguments);
+    emit(context, &(sw_event){.kind = kind, .text = text.data});
+}
+
+void sw_context_warn(sw_context *context, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    emit_text(context, SW_EVENT_WARNING, format, arguments);
+    va_end(arguments);
+}
+
+void sw_context_note(sw_context *context, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    emit_text(context, SW_EVENT_NOTE, format, arguments);
+    va_end(arguments);
+}
+
+void sw_context_progress(sw_context *context, const char *work, uint64_t done, uint64_t total)
+{
+    emit(context, &(sw_event){SW_EVENT_PROGRESS, work, done, total});
+}
+
+bool sw_context_proceed(sw_context *context, sw_error **err)
+{
+    return !context->cancelled || sw_error_raise(err, SW_FAILED, "cancelled", "interrupted");
+}
