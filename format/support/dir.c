@@ -70,8 +70,8 @@ bool sw_dir_list(int dir_fd, const char *path, sw_arena *arena, sw_strings *out,
 
 static bool empty_folder(int dir_fd, const char *path, const struct stat *status, sw_error **err)
 {
-    if ((status->st_mode & S_IRWXU) != S_IRWXU)
-        fchmodat(dir_fd, path, status->st_mode | S_IRWXU, 0);
+    if ((status->st_mode & S_IRWXU) != S_IRWXU && fchmodat(dir_fd, path, status->st_mode | S_IRWXU, 0) != 0)
+        return sw_error_set_errno(err, errno, "cannot remove `%s`", path);
     SW_AUTO_FD int fd = openat(dir_fd, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (fd < 0)
         return errno == ENOENT || sw_error_set_errno(err, errno, "cannot remove `%s`", path);

@@ -1,0 +1,30 @@
+/* A command's view of its arguments. */
+#include "swpm/cli/cli.h"
+#include "format/support/clock.h"
+
+bool cli_has_flag(const cli_context *cli, const char *name)
+{
+    return sw_arguments_has(&cli->arguments, name);
+}
+
+const char *cli_flag_value(const cli_context *cli, const char *name)
+{
+    return sw_arguments_value(&cli->arguments, name);
+}
+
+sw_strings cli_flag_values(const cli_context *cli, const char *name)
+{
+    return sw_arguments_values(&cli->arguments, name, cli->arena);
+}
+
+const char *cli_operand(const cli_context *cli, size_t index)
+{
+    return index < cli->operands.count ? cli->operands.items[index] : NULL;
+}
+
+const char *cli_elapsed(cli_context *cli)
+{
+    const double ms = (double)(sw_clock_monotonic_ns() - cli->started_ns) / 1e6;
+    return ms < 1000 ? sw_arena_format(cli->arena, "%.*f ms", ms < 10, ms)
+                     : sw_arena_format(cli->arena, "%.1f s", ms / 1000);
+}
