@@ -135,7 +135,6 @@ bool sw_body_write(const sw_body *body, int to_fd, sw_error **err)
 {
     if (!body->in_file)
         return sw_fd_write_all(to_fd, sw_buf_view(&body->bytes), err);
-    if (sw_platform_copy(body->fd, to_fd) != 0)
-        return sw_error_set_errno(err, errno, "copying failed");
-    return sw_body_rewind(body, err);
+    const bool copied = sw_platform_copy(body->fd, to_fd) == 0 || sw_error_set_errno(err, errno, "copying failed");
+    return sw_body_rewind(body, err) && copied;
 }

@@ -99,7 +99,6 @@ static bool store(int dir_fd, const char *name, sw_body *body, sw_error **err)
     if (sw_body_write(body, fd, err))
         return true;
     unlinkat(dir_fd, name, 0);
-    (void)sw_body_rewind(body, NULL);
     return false;
 }
 
