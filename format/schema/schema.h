@@ -4,9 +4,9 @@
 
 enum {
     SW_SCHEMA_MAX_SUBSCHEMAS = 20000,
-    SW_SCHEMA_MAX_DEPTH = 400,        /* Of subschemas inside one another, or applied through one another. */
+    SW_SCHEMA_MAX_DEPTH = 400,              /* Of subschemas inside one another, or applied through one another. */
     SW_SCHEMA_MAX_STEPS = 20 * 1000 * 1000, /* Of work, for one value. */
-    SW_SCHEMA_MAX_PROBLEMS = 50,      /* Reported for one value. */
+    SW_SCHEMA_MAX_PROBLEMS = 50,            /* Reported for one value. */
 };
 
 typedef struct sw_schema sw_schema;
