@@ -21,3 +21,7 @@ SW_MUST_CHECK bool sw_checkpoint_parse(sw_str text, sw_checkpoint *out, sw_error
 sw_checkpoint_line sw_checkpoint_origin(const sw_digest *identity, uint64_t epoch);
 /* Appends the three lines that are signed. */
 void sw_checkpoint_write_body(const sw_digest *identity, const sw_checkpoint *checkpoint, sw_buf *out);
+/* Refuses with the code "bad_signature". */
+SW_MUST_CHECK bool sw_checkpoint_check_signature(const sw_digest *identity, const sw_checkpoint *checkpoint,
+                                                 const sw_public_key *key, const sw_signature *signature,
+                                                 sw_error **err);

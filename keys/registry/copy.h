@@ -12,3 +12,7 @@ typedef struct {
 } sw_copy_options;
 
 SW_MUST_CHECK bool sw_registry_copy(sw_reader *reader, const sw_copy_options *options, sw_error **err);
+
+/* Adds the paths of the index, catalog and revocation files that the reader's head needs: any other in those
+ * three folders is superseded. */
+SW_MUST_CHECK bool sw_reader_list_live(sw_reader *reader, sw_arena *arena, sw_map *paths, sw_error **err);

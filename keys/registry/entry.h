@@ -72,3 +72,7 @@ typedef struct {
 /* The request that asks for `draft`, of which `signer`, `signature`, `logged_at` and `position` are not read. */
 sw_str sw_entry_sign(sw_arena *arena, const sw_entry *draft, const sw_entry_binding *binding, const sw_secret_key *key);
 SW_MUST_CHECK bool sw_entry_check_signature(const sw_entry *entry, const sw_entry_binding *binding, sw_error **err);
+
+/* "POSITION ENTRY": an entry as the index, the revocation list and proofs hold it. Parsing borrows `text`. */
+sw_str sw_entry_row(sw_arena *arena, const sw_entry *entry);
+SW_MUST_CHECK bool sw_entry_parse_row(sw_str text, sw_arena *arena, sw_entry **out, sw_error **err);

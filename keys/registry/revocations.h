@@ -8,7 +8,7 @@
 typedef struct {
     sw_buf text; /* The file. Its memory goes with the arena. */
     sw_entries entries;
-    sw_map by_subject;
+    sw_map releases, keys;
     sw_arena *arena;
 } sw_revocations;
 
@@ -32,7 +32,10 @@ sw_public_key sw_revocations_successor(const sw_revocations *list, const sw_publ
 
 /* Refuses, with the code "hidden_revocation", a list that lacks part of the text of an earlier one of its epoch. */
 SW_MUST_CHECK bool sw_revocations_check_extends(const sw_revocations *list, sw_str earlier, sw_error **err);
-/* Adds an entry, which must outlast the list, if it is of a kind that belongs here. */
+bool sw_revocations_take(sw_log_kind kind); /* True for the kinds that belong in the list. */
+/* Adds an entry of such a kind, which must outlast the list. */
 void sw_revocations_add(sw_revocations *list, const sw_entry *entry);
 
 const char *sw_release_state_name(sw_release_state state); /* "live", "yanked", "revoked" */
+/* `NAME@VERSION`, the same for versions that differ only after `+`. The caller frees it. */
+char *sw_release_label(const char *name, const char *version);
