@@ -227,13 +227,3 @@ bool sw_writer_commit(sw_writer *writer, const sw_commit_options *options, sw_co
            sw_trie_save(writer->catalog, options->put, options->user, &out->superseded, &head.catalog, err) &&
            put_head(writer, &head, options, &out->head, err);
 }
-
-bool sw_writer_found(const sw_commit_options *options, sw_arena *arena, sw_commit_result *out, sw_error **err)
-{
-    sw_fetcher nothing_to_fetch = {.arena = arena};
-    const sw_head empty = sw_head_empty(options->roots);
-    sw_writer *writer = NULL;
-    return open_at(&empty, options->roots, &nothing_to_fetch, &writer, err) &&
-           options->put(options->user, sw_root_path(1).text, options->roots->items[0].text, err) &&
-           sw_writer_commit(writer, options, out, err);
-}

@@ -40,6 +40,3 @@ typedef struct {
 /* Call it once. The fetch callback must see what has been put. */
 SW_MUST_CHECK bool sw_writer_commit(sw_writer *writer, const sw_commit_options *options, sw_commit_result *out,
                                     sw_error **err);
-/* Puts the head of a new registry, after its first root. */
-SW_MUST_CHECK bool sw_writer_found(const sw_commit_options *options, sw_arena *arena, sw_commit_result *out,
-                                   sw_error **err);

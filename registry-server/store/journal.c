@@ -1,0 +1,127 @@
+/* The journal's file: a format line, then records that are each "LENGTH DIGEST" and that many bytes. The first is the
+ * base head. Each later one is a run of items: "POSITION ENTRY ABOUT PACKAGE", the last three being the lengths of the
+ * bytes that follow. */
+#include "registry-server/store/journal.h"
+#include "format/support/file.h"
+#include "keys/log/fields.h"
+#include "keys/registry/fetcher.h"
+#include <errno.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#define JOURNAL_MAX_BYTES (256 * SW_MIB)
+
+static void add_frame(sw_str record, sw_buf *out)
+{
+    const sw_file_ref ref = sw_file_ref_of(record);
+    sw_file_ref_write(&ref, out);
+}
+
+bool journal_start(store *registry, sw_str base_head, sw_error **err)
+{
+    SW_AUTO_BUF sw_buf bytes = {0};
+    sw_buf_add_text(&bytes, "swpm journal 1\n");
+    add_frame(base_head, &bytes);
+    sw_buf_add(&bytes, base_head);
+    return sw_file_write(registry->private_fd, JOURNAL_FILE, sw_buf_view(&bytes), SW_WRITE_SYNC | SW_WRITE_PRIVATE, err);
+}
+
+bool journal_append(store *registry, const journal_items *items, sw_error **err)
+{
+    SW_AUTO_BUF sw_buf record = {0};
+    SW_EACH(item, items)
+    {
+        sw_buf_printf(&record, "%" PRIu64 " %zu %zu %zu\n", item->position, item->entry.length, item->about.length,
+                      item->package.length);
+        sw_buf_add(&record, item->entry);
+        sw_buf_add(&record, item->about);
+        sw_buf_add(&record, item->package);
+    }
+    SW_AUTO_BUF sw_buf frame = {0};
+    add_frame(sw_buf_view(&record), &frame);
+
+    /* A failure leaves the journal longer than the state file says, so the next command looks at it. */
+    SW_AUTO_FD int fd = openat(registry->private_fd, JOURNAL_FILE, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (fd < 0)
+        return sw_error_set_errno(err, errno, "cannot open the registry's journal");
+    if (!sw_fd_write_all(fd, sw_buf_view(&frame), err) || !sw_fd_write_all(fd, sw_buf_view(&record), err))
+        return sw_error_wrap(err, "cannot write the registry's journal");
+    return fdatasync(fd) == 0 || sw_error_set_errno(err, errno, "cannot sync the registry's journal");
+}
+
+static bool take_bytes(sw_str *rest, uint64_t length, sw_str *out)
+{
+    *out = sw_str_slice(*rest, 0, length);
+    *rest = sw_str_slice(*rest, length, rest->length);
+    return out->length == length;
+}
+
+static bool take_record(sw_str *rest, sw_str *record)
+{
+    sw_str frame;
+    sw_str after;
+    sw_file_ref expected;
+    if (!sw_str_cut(*rest, '\n', &frame, &after) || !sw_file_ref_parse(frame, JOURNAL_MAX_BYTES, &expected) ||
+        !take_bytes(&after, expected.length, record))
+        return false;
+    const sw_file_ref actual = sw_file_ref_of(*record);
+    if (!sw_file_ref_equal(&actual, &expected))
+        return false;
+    *rest = after;
+    return true;
+}
+
+static bool take_item(sw_str *record, journal_item *out)
+{
+    sw_str line;
+    uint64_t entry = 0;
+    uint64_t about = 0;
+    uint64_t package = 0;
+    return sw_str_cut(*record, '\n', &line, record) && sw_field_number(&line, &out->position) &&
+           sw_field_number(&line, &entry) && sw_field_number(&line, &about) && sw_field_number(&line, &package) &&
+           take_bytes(record, entry, &out->entry) && take_bytes(record, about, &out->about) &&
+           take_bytes(record, package, &out->package);
+}
+
+bool journal_parse(sw_str bytes, sw_arena *arena, journal *out, size_t *whole, sw_error **err)
+{
+    *out = (journal){0};
+    *whole = bytes.length;
+    sw_str rest = bytes;
+    sw_str record;
+    SW_AUTO(sw_error) unreadable = NULL;
+    if (!sw_field_format_line(&rest, "journal", &unreadable) || !take_record(&rest, &record))
+        return !sw_error_is(unreadable, "newer_format") || sw_error_move(err, &unreadable);
+    out->base_head = record;
+    while (take_record(&rest, &record)) {
+        for (journal_item item; take_item(&record, &item);)
+            SW_PUSH(arena, &out->items, item);
+    }
+    *whole -= rest.length;
+    return true;
+}
+
+bool journal_load(store *registry, journal *out, sw_error **err)
+{
+    *out = (journal){0};
+    SW_AUTO_FD int fd = openat(registry->private_fd, JOURNAL_FILE, O_RDWR | O_CLOEXEC);
+    if (fd < 0)
+        return errno == ENOENT || sw_error_set_errno(err, errno, "cannot open the registry's journal");
+    SW_AUTO_BUF sw_buf buffer = {0};
+    if (!sw_fd_read_all(fd, JOURNAL_MAX_BYTES, &buffer, err))
+        return sw_error_wrap(err, "cannot read the registry's journal");
+    const size_t length = buffer.length;
+    const sw_str bytes = {sw_arena_own(registry->arena, sw_buf_take(&buffer), free), length};
+    size_t whole = 0;
+    if (!journal_parse(bytes, registry->arena, out, &whole, err))
+        return false;
+    if ((whole < length && ftruncate(fd, (off_t)whole) != 0) || fdatasync(fd) != 0)
+        return sw_error_set_errno(err, errno, "cannot sync the registry's journal");
+    return true;
+}
+
+uint64_t journal_size(const store *registry)
+{
+    struct stat status;
+    return fstatat(registry->private_fd, JOURNAL_FILE, &status, 0) == 0 ? (uint64_t)status.st_size : 0;
+}

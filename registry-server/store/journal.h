@@ -1,0 +1,31 @@
+/* The journal: a head whose files are known to be on disk, and all that has been accepted since. Appending to it is a
+ * commit's one sync, and its point of no return: the public files can always be made again from it.
+ * The caller holds the lock. */
+#pragma once
+#include "registry-server/store/store.h"
+
+#define JOURNAL_FILE "journal"
+
+typedef struct {
+    uint64_t position;
+    sw_str entry;
+    sw_str about;   /* A release's row of the catalog. */
+    sw_str package; /* Empty for one that was synced in its own file. */
+} journal_item;
+typedef SW_VEC(journal_item) journal_items;
+
+typedef struct {
+    sw_str base_head; /* Empty when there is no journal, or none that can be read. */
+    journal_items items;
+} journal;
+
+/* Replaces the journal with an empty one. */
+SW_MUST_CHECK bool journal_start(store *registry, sw_str base_head, sw_error **err);
+/* All of the items survive a crash, or none. */
+SW_MUST_CHECK bool journal_append(store *registry, const journal_items *items, sw_error **err);
+/* Cuts off an append that a crash tore, and syncs the rest, which the one who wrote it may not have lived to do. */
+SW_MUST_CHECK bool journal_load(store *registry, journal *out, sw_error **err);
+uint64_t journal_size(const store *registry); /* In bytes. 0 when there is none. */
+
+/* Borrows `bytes`, and sets *whole to how many of them are sound. Fails only for a newer format. */
+SW_MUST_CHECK bool journal_parse(sw_str bytes, sw_arena *arena, journal *out, size_t *whole, sw_error **err);

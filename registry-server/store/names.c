@@ -1,0 +1,188 @@
+/* Look-alike names, found through a sorted table of every name and scope that follows the log. */
+#include "registry-server/store/names.h"
+#include "format/support/file.h"
+#include "format/support/path.h"
+#include "format/support/sqlite.h"
+
+#define NAMES_FILE "names-1.db"
+
+/* It is never synced: recovery from power loss deletes it. `founder` spares a look into the index for the usual
+ * neighbour, the publisher's own; it is NULL wherever the founder may not be an owner. */
+static const char schema[] =
+    "PRAGMA synchronous = OFF; BEGIN IMMEDIATE;"
+    "CREATE TABLE IF NOT EXISTS subjects(subject TEXT PRIMARY KEY, outline TEXT, founder BLOB) WITHOUT ROWID;"
+    "CREATE INDEX IF NOT EXISTS by_outline ON subjects(outline);"
+    "CREATE TABLE IF NOT EXISTS progress(log TEXT PRIMARY KEY, size INTEGER) WITHOUT ROWID;";
+
+/* How a name looks at a glance. */
+static char *outline_of(const char *subject)
+{
+    static const char *const look_alikes[][2] = {
+        {"-", ""},  {"/", ""},  {"0", "o"}, {"1", "l"},  {"i", "l"},
+        {"5", "s"}, {"m", "rn"}, {"w", "vv"}, {"d", "cl"},
+    };
+    sw_buf outline = {0};
+    for (const char *letter = subject; *letter; letter++) {
+        sw_str shape = {letter, 1};
+        for (size_t i = 0; i < SW_COUNT(look_alikes); i++) {
+            if (*letter == look_alikes[i][0][0])
+                shape = sw_str_from(look_alikes[i][1]);
+        }
+        sw_buf_add(&outline, shape);
+    }
+    return sw_buf_take(&outline);
+}
+
+static sw_str key_bytes(const sw_public_key *key)
+{
+    return (sw_str){(const char *)key->bytes, sizeof key->bytes};
+}
+
+static bool is_in_scope(const char *subject)
+{
+    return strchr(subject, '/') && !sw_subject_is_scope(subject);
+}
+
+static bool founds_subject(const sw_entry *entry)
+{
+    return entry->sequence == 0 && (entry->kind == SW_LOG_PUBLISH || entry->kind == SW_LOG_CLAIM);
+}
+
+static bool note_entry(void *user, const sw_entry *entry, sw_error **err)
+{
+    const bool may_unseat = entry->kind == SW_LOG_OWNER_REMOVE || entry->kind == SW_LOG_ASSIGN;
+    if (sw_subject_is_key(entry->subject) || (entry->sequence > 0 && !may_unseat))
+        return true;
+    const bool founder_owns = founds_subject(entry) && !is_in_scope(entry->subject);
+    SW_AUTO_FREE char *outline = outline_of(entry->subject);
+    return sw_db_run(user, err, "REPLACE INTO subjects VALUES(?, ?, nullif(?, x''))", "ttb", entry->subject, outline,
+                     founder_owns ? key_bytes(&entry->signer) : SW_STR(""));
+}
+
+static bool catch_up(sw_db *db, sw_reader *reader, sw_error **err)
+{
+    const sw_registry_state *state = sw_reader_state(reader);
+    const sw_checkpoint_line log = sw_checkpoint_origin(&state->identity, state->checkpoint.epoch);
+    const int64_t size = (int64_t)state->checkpoint.size;
+    SW_AUTO_ROWS sw_rows rows = sw_db_query(db, "SELECT size FROM progress WHERE log = ? AND size <= ?", "ti", log.text, size);
+    const int64_t done = sw_rows_next(&rows) ? sw_rows_int(&rows, 0) : 0;
+    return sw_rows_finish(&rows, err) &&
+           (done > 0 || sw_db_script(db, "DELETE FROM subjects; DELETE FROM progress", err)) &&
+           sw_reader_each_entry(reader, (uint64_t)done, note_entry, db, err) &&
+           sw_db_run(db, err, "REPLACE INTO progress VALUES(?, ?)", "ti", log.text, size);
+}
+
+typedef struct {
+    sw_arena *arena;
+    sw_db *db;
+    sw_reader *reader;
+    const sw_entry *entry;
+} inquiry;
+
+/* Scopes are compared with scopes, which also stands for comparing the names in them. */
+static bool can_pass_for(const char *subject, const char *other)
+{
+    return sw_subject_is_scope(subject) == sw_subject_is_scope(other) && !(is_in_scope(subject) && is_in_scope(other));
+}
+
+static bool check_neighbour(const inquiry *ask, const char *neighbour, sw_error **err)
+{
+    sw_owners owners;
+    if (!sw_reader_owners(ask->reader, neighbour, &owners, err))
+        return false;
+    SW_EACH(owner, &owners)
+    {
+        if (sw_public_key_equal(&owner->key, &ask->entry->signer))
+            return true;
+    }
+    sw_error_refuse(err, "look_alike", "`%s` looks like `%s`, which someone else owns", ask->entry->subject, neighbour);
+    return sw_error_hint(err, "choose a name that is easier to tell apart, or ask the registry's operator to assign it");
+}
+
+/* `sql` selects subjects by the first value that the key in the second did not found. */
+static bool check_matches(const inquiry *ask, const char *sql, const char *value, sw_error **err)
+{
+    SW_AUTO_ROWS sw_rows rows = sw_db_query(ask->db, sql, "tb", value, key_bytes(&ask->entry->signer));
+    while (sw_rows_next(&rows)) {
+        const char *neighbour = sw_rows_text(&rows, 0, ask->arena);
+        if (can_pass_for(ask->entry->subject, neighbour) && !check_neighbour(ask, neighbour, err))
+            return false;
+    }
+    return sw_rows_finish(&rows, err);
+}
+
+static bool check_spelling(const inquiry *ask, sw_str start, sw_str middle, const char *end, sw_error **err)
+{
+    const char *spelling = sw_arena_format(ask->arena, "%.*s%.*s%s", SW_STR_ARG(start), SW_STR_ARG(middle), end);
+    return check_matches(ask, "SELECT subject FROM subjects WHERE subject = ? AND founder IS NOT ?", spelling, err);
+}
+
+/* The least letter after `letter` with which some subject goes on from `start`, or NUL. */
+static bool next_letter(const inquiry *ask, sw_str start, char *letter, sw_error **err)
+{
+    const char *from = sw_arena_format(ask->arena, "%.*s%c", SW_STR_ARG(start), *letter + 1);
+    SW_AUTO_ROWS sw_rows rows = sw_db_query(ask->db, "SELECT min(subject) FROM subjects WHERE subject >= ?", "t", from);
+    const sw_str found = sw_rows_next(&rows) ? sw_rows_view(&rows, 0) : SW_STR("");
+    *letter = '\0';
+    if (found.length > start.length && sw_str_equal(sw_str_slice(found, 0, start.length), start))
+        *letter = found.data[start.length];
+    return sw_rows_finish(&rows, err);
+}
+
+/* The edits at one place. Only letters that some subject has there are tried, so the work does not grow with the table. */
+static bool check_edits_at(const inquiry *ask, size_t place, sw_error **err)
+{
+    const sw_str start = {ask->entry->subject, place};
+    const char *rest = ask->entry->subject + place;
+    if (rest[0] && !check_spelling(ask, start, SW_STR(""), rest + 1, err))
+        return false;
+    if (rest[0] && rest[1] && !check_spelling(ask, start, (sw_str){(char[]){rest[1], rest[0]}, 2}, rest + 2, err))
+        return false;
+    for (char letter = '\0';;) {
+        if (!next_letter(ask, start, &letter, err))
+            return false;
+        if (!letter)
+            return true;
+        if (!check_spelling(ask, start, (sw_str){&letter, 1}, rest, err) ||
+            (rest[0] && letter != rest[0] && !check_spelling(ask, start, (sw_str){&letter, 1}, rest + 1, err)))
+            return false;
+    }
+}
+
+static bool check_new_subject(sw_db *db, sw_reader *reader, const sw_entry *entry, sw_error **err)
+{
+    SW_AUTO(sw_arena) scratch = sw_arena_new();
+    const inquiry ask = {scratch, db, reader, entry};
+    const size_t length = strlen(entry->subject);
+    for (size_t place = 0; place <= length; place++) {
+        if (!check_edits_at(&ask, place, err))
+            return false;
+    }
+    SW_AUTO_FREE char *outline = outline_of(entry->subject);
+    return check_matches(&ask, "SELECT subject FROM subjects WHERE outline = ? AND founder IS NOT ?", outline, err);
+}
+
+static bool open_table(store *registry, sw_reader *reader, sw_db **out, sw_error **err)
+{
+    return sw_db_open(sw_path_join(registry->arena, registry->private_path, NAMES_FILE), out, err) &&
+           sw_db_script(*out, schema, err) && catch_up(*out, reader, err) && sw_db_script(*out, "COMMIT; BEGIN", err);
+}
+
+bool store_names_check(store *registry, sw_reader *reader, const sw_entries *entries, sw_error **err)
+{
+    SW_AUTO(sw_db) db = NULL;
+    SW_EACH(entry, entries)
+    {
+        if (founds_subject(*entry) &&
+            ((!db && !open_table(registry, reader, &db, err)) || !check_new_subject(db, reader, *entry, err)))
+            return false;
+    }
+    return true;
+}
+
+bool store_names_forget(store *registry, sw_error **err)
+{
+    return sw_path_remove(registry->private_fd, NAMES_FILE "-wal", err) &&
+           sw_path_remove(registry->private_fd, NAMES_FILE "-shm", err) &&
+           sw_path_remove(registry->private_fd, NAMES_FILE, err);
+}
