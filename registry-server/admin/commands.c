@@ -52,7 +52,7 @@ bool admin_describe(store *registry, json_t **out, sw_error **err)
                      sw_public_key_text(&state->online_key).text, "log_verifier", verifier.data);
     const char *root_key_file = store_key_path(registry, STORE_ROOT_ROLE, root_key);
     sw_json_set_text(*out, "directory", registry->directory);
-    sw_json_set_text(*out, "private", store_is_mirror(registry) ? NULL : registry->private_path);
+    sw_json_set_text(*out, "private", registry->is_mirror ? NULL : registry->private_path);
     sw_json_set_text(*out, "root_key_file", sw_file_exists(AT_FDCWD, root_key_file) ? root_key_file : NULL);
     return true;
 }

@@ -18,7 +18,7 @@ static bool status_run(void *user, sw_error **err)
                  "  root key    %s\n"
                  "  online key  %s\n"
                  "  log key     %s",
-                 store_is_mirror(registry) ? "Mirror" : "Registry", registry->directory, sw_json_text(facts, "identity"),
+                 registry->is_mirror ? "Mirror" : "Registry", registry->directory, sw_json_text(facts, "identity"),
                  json_is_true(json_object_get(facts, "open")) ? "anyone" : "allowed keys",
                  json_integer_value(json_object_get(facts, "entries")), json_integer_value(json_object_get(facts, "epoch")),
                  sw_json_text(facts, "signed"), sw_json_text(facts, "root_key"), sw_json_text(facts, "online_key"),

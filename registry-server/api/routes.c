@@ -19,7 +19,7 @@ bool api_keep_fresh(http_exchange *exchange, sw_error **err)
     sw_head head;
     if (!store_open(exchange->directory, arena, &registry, err))
         return false;
-    if (store_is_mirror(registry) || (store_peek_level(registry, &head) && is_fresh(head.signed_at)))
+    if (registry->is_mirror || (store_peek_level(registry, &head) && is_fresh(head.signed_at)))
         return true;
     store_change change;
     return store_lock(registry, err) && store_change_begin(registry, &change, err) &&

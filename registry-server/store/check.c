@@ -131,5 +131,5 @@ bool store_check(store *registry, store_report *out, sw_error **err)
     *out = (store_report){0};
     SW_AUTO(sw_package_reader) packages = sw_package_reader_new();
     checking check = {.registry = registry, .report = out, .packages = packages};
-    return store_is_mirror(registry) ? check_mirror(&check, err) : rebuild(&check, err);
+    return registry->is_mirror ? check_mirror(&check, err) : rebuild(&check, err);
 }

@@ -34,7 +34,7 @@ bool store_peek_level(store *registry, sw_head *out)
 bool store_read_level(store *registry, sw_reader **out, sw_error **err)
 {
     const sw_str head = public_head(registry);
-    if (store_is_mirror(registry) || is_level(registry, head))
+    if (registry->is_mirror || is_level(registry, head))
         return store_read(registry, head, out, err);
     /* Most often this is someone else's commit, which is over once we have the lock. */
     return store_lock(registry, err) && (is_level(registry, public_head(registry)) || store_recover(registry, err)) &&

@@ -23,7 +23,7 @@ bool journal_start(store *registry, sw_str base_head, sw_error **err)
     sw_buf_add_text(&bytes, "swpm journal 1\n");
     add_frame(base_head, &bytes);
     sw_buf_add(&bytes, base_head);
-    return sw_file_write(registry->private_fd, JOURNAL_FILE, sw_buf_view(&bytes), SW_WRITE_SYNC | SW_WRITE_PRIVATE, err);
+    return sw_file_write(registry->private_fd, STORE_JOURNAL_FILE, sw_buf_view(&bytes), SW_WRITE_SYNC | SW_WRITE_PRIVATE, err);
 }
 
 bool journal_append(store *registry, const journal_items *items, sw_error **err)
@@ -41,7 +41,7 @@ bool journal_append(store *registry, const journal_items *items, sw_error **err)
     add_frame(sw_buf_view(&record), &frame);
 
     /* A failure leaves the journal longer than the state file says, so the next command looks at it. */
-    SW_AUTO_FD int fd = openat(registry->private_fd, JOURNAL_FILE, O_WRONLY | O_APPEND | O_CLOEXEC);
+    SW_AUTO_FD int fd = openat(registry->private_fd, STORE_JOURNAL_FILE, O_WRONLY | O_APPEND | O_CLOEXEC);
     if (fd < 0)
         return sw_error_set_errno(err, errno, "cannot open the registry's journal");
     if (!sw_fd_write_all(fd, sw_buf_view(&frame), err) || !sw_fd_write_all(fd, sw_buf_view(&record), err))
@@ -104,7 +104,7 @@ bool journal_parse(sw_str bytes, sw_arena *arena, journal *out, size_t *whole, s
 bool journal_load(store *registry, journal *out, sw_error **err)
 {
     *out = (journal){0};
-    SW_AUTO_FD int fd = openat(registry->private_fd, JOURNAL_FILE, O_RDWR | O_CLOEXEC);
+    SW_AUTO_FD int fd = openat(registry->private_fd, STORE_JOURNAL_FILE, O_RDWR | O_CLOEXEC);
     if (fd < 0)
         return errno == ENOENT || sw_error_set_errno(err, errno, "cannot open the registry's journal");
     SW_AUTO_BUF sw_buf buffer = {0};
@@ -123,5 +123,5 @@ bool journal_load(store *registry, journal *out, sw_error **err)
 uint64_t journal_size(const store *registry)
 {
     struct stat status;
-    return fstatat(registry->private_fd, JOURNAL_FILE, &status, 0) == 0 ? (uint64_t)status.st_size : 0;
+    return fstatat(registry->private_fd, STORE_JOURNAL_FILE, &status, 0) == 0 ? (uint64_t)status.st_size : 0;
 }

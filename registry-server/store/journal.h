@@ -4,8 +4,6 @@
 #pragma once
 #include "registry-server/store/store.h"
 
-#define JOURNAL_FILE "journal"
-
 typedef struct {
     uint64_t position;
     sw_str entry;

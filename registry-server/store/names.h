@@ -1,5 +1,6 @@
 /* Keeps a new name from passing for someone else's. */
 #pragma once
+#include "registry-server/store/store.h"
 
 /* With the lock. Refuses ("look_alike") an entry, on top of the reader's head, that founds a name or scope which is one edit away from another
  * owner's, or differs from it only in hyphens and in letters that are easily confused. */

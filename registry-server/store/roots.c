@@ -3,7 +3,6 @@
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "registry-server/store/commit.h"
-#include "registry-server/store/layout.h"
 #include "registry-server/store/state.h"
 #include <errno.h>
 #include <stdio.h>
@@ -29,8 +28,8 @@ static bool check_vacant(const char *directory, sw_arena *arena, sw_error **err)
 /* Moved, not deleted: it may be all that is left of something. */
 static bool set_journal_aside(store *registry, sw_error **err)
 {
-    const char *name = sw_arena_format(registry->arena, JOURNAL_FILE "-until-%s", sw_time_text(sw_clock_now()).text);
-    return renameat(registry->private_fd, JOURNAL_FILE, registry->private_fd, name) == 0 || errno == ENOENT ||
+    const char *name = sw_arena_format(registry->arena, STORE_JOURNAL_FILE "-until-%s", sw_time_text(sw_clock_now()).text);
+    return renameat(registry->private_fd, STORE_JOURNAL_FILE, registry->private_fd, name) == 0 || errno == ENOENT ||
            sw_error_set_errno(err, errno, "cannot move the old journal aside");
 }
 
@@ -63,12 +62,9 @@ static bool write_beginnings(store *registry, sw_error **err)
 
 bool store_found(const char *directory, sw_arena *arena, store **out, sw_error **err)
 {
-    if (!check_vacant(directory, arena, err) || !sw_dir_make(AT_FDCWD, directory, 0777, err) ||
-        !store_open(directory, arena, out, err))
-        return false;
-    if (!sw_dir_make(AT_FDCWD, (*out)->private_path, 0700, err))
-        return sw_error_hint(err, "name a folder for the registry's keys in " STORE_PRIVATE_VARIABLE);
-    return store_open(directory, arena, out, err) && store_lock(*out, err) && check_vacant(directory, arena, err) &&
+    /* Checked again under the lock, for two who begin at once. */
+    return check_vacant(directory, arena, err) && sw_dir_make(AT_FDCWD, directory, 0777, err) &&
+           store_open(directory, arena, out, err) && store_take_charge(*out, err) && check_vacant(directory, arena, err) &&
            write_beginnings(*out, err) && store_recover(*out, err);
 }
 
@@ -117,7 +113,7 @@ static bool drop_journal_if_ahead(store *registry, sw_error **err)
 bool store_add_root(store *registry, store_root_change change, const sw_secret_key *root_key, sw_error **err)
 {
     sw_root_chain roots;
-    if (!store_lock(registry, err) || !store_read_roots(registry, &roots, err))
+    if (!(root_key ? store_take_charge(registry, err) : store_lock(registry, err)) || !store_read_roots(registry, &roots, err))
         return false;
     if (roots.count == SW_ROOT_MAX_VERSION)
         return sw_error_set(err, "a registry has at most %d roots", SW_ROOT_MAX_VERSION);

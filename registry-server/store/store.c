@@ -7,6 +7,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#define LOCK_FILE "lock"
+
 static void close_store(void *object)
 {
     store *registry = object;
@@ -47,30 +49,38 @@ bool store_open(const char *directory, sw_arena *arena, store **out, sw_error **
     *out = sw_arena_own(arena, registry, close_store);
     if (!sw_dir_open(AT_FDCWD, directory, &registry->public_fd, err))
         return sw_error_hint(err, "`swpm-registry init DIR` makes a registry");
-    return open_private(registry, err);
-}
-
-bool store_is_mirror(const store *registry)
-{
-    return registry->private_fd < 0;
+    if (!open_private(registry, err))
+        return false;
+    registry->is_mirror = registry->private_fd < 0 || !(sw_file_exists(registry->private_fd, LOCK_FILE) ||
+                                                        sw_file_exists(registry->private_fd, STORE_JOURNAL_FILE));
+    return true;
 }
 
 bool store_check_writable(const store *registry, sw_error **err)
 {
-    if (!store_is_mirror(registry))
+    if (!registry->is_mirror)
         return true;
     if (!sw_file_exists(registry->public_fd, SW_HEAD_PATH)) {
         sw_error_raise(err, SW_FAILED, "not_a_registry", "that folder is not a registry");
         return sw_error_hint(err, "`swpm-registry init DIR` makes one");
     }
-    sw_error_refuse(err, "read_only", "this is a read-only copy of a registry: it has no private folder");
+    sw_error_refuse(err, "read_only", "this is a read-only copy of a registry: its keys are not here");
     return sw_error_hint(err, "make the change at the original, or name its private folder in " STORE_PRIVATE_VARIABLE);
 }
 
 bool store_lock(store *registry, sw_error **err)
 {
     return registry->lock_fd >= 0 ||
-           (store_check_writable(registry, err) && sw_file_lock(registry->private_fd, "lock", &registry->lock_fd, err));
+           (store_check_writable(registry, err) && sw_file_lock(registry->private_fd, LOCK_FILE, &registry->lock_fd, err));
+}
+
+bool store_take_charge(store *registry, sw_error **err)
+{
+    if (registry->private_fd < 0 &&
+        (!sw_dir_make(AT_FDCWD, registry->private_path, 0700, err) || !open_private(registry, err)))
+        return sw_error_hint(err, "name a folder for the registry's keys in " STORE_PRIVATE_VARIABLE);
+    registry->is_mirror = false;
+    return store_lock(registry, err);
 }
 
 void store_unlock(store *registry)

@@ -4,22 +4,25 @@
 #include "keys/registry/root.h"
 
 #define STORE_UPLOADS_FOLDER "uploads" /* In the public folder, so that a package gets to its place by a rename. */
+#define STORE_JOURNAL_FILE "journal"
 
 typedef struct {
     sw_arena *arena;
     const char *directory, *private_path;
     int public_fd;
-    int private_fd; /* -1 for a mirror. */
+    int private_fd; /* -1 without one. */
     int lock_fd;    /* -1 until store_lock. */
+    bool is_mirror; /* Its private folder, if it has one, holds only what serves the catalog. */
 } store;
 
 /* It lives in the arena, and holds the lock until that is freed. Run as root, the process becomes the owner of the
  * private folder, so that it leaves no file that the web server's user cannot replace. */
 SW_MUST_CHECK bool store_open(const char *directory, sw_arena *arena, store **out, sw_error **err);
-bool store_is_mirror(const store *registry);
 /* Fails with the code "read_only". */
 SW_MUST_CHECK bool store_check_writable(const store *registry, sw_error **err);
 SW_MUST_CHECK bool store_lock(store *registry, sw_error **err); /* Waits. Does nothing when it is held. */
+/* Locks what may be a mirror or an empty folder, to make a registry of it. */
+SW_MUST_CHECK bool store_take_charge(store *registry, sw_error **err);
 void store_unlock(store *registry);
 
 /* A reader of `head`, or of the public head when that is empty. It lives in the store's arena. */

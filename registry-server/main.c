@@ -1,0 +1,79 @@
+/* swpm-registry: a CGI or FastCGI when a web server starts it, and otherwise its own admin command. */
+#include "format/support/json.h"
+#include "registry-server/admin/commands.h"
+#include "registry-server/api/routes.h"
+#include "registry-server/http/gateway.h"
+#include <stdio.h>
+#include <unistd.h>
+
+static const sw_command *const commands[] = {
+    &admin_init,     &admin_status, &admin_refresh, &admin_check,  &admin_allow,
+    &admin_disallow, &admin_assign, &admin_revoke,  &admin_rotate, &admin_new_epoch,
+};
+
+static const http_application server_application = {.tables = (const http_route *const[]){api_routes, NULL}};
+
+static const sw_program program = {
+    .name = "swpm-registry",
+    .summary = "Run a signed registry of skills",
+    .groups = (const char *const[]){ADMIN_GROUP_RUN, ADMIN_GROUP_PUBLISHERS, ADMIN_GROUP_KEYS, NULL},
+    .commands = commands,
+    .command_count = SW_COUNT(commands),
+    .flags = (const sw_flag[]){{.name = "json", .help = "Print one JSON document"}, {0}},
+};
+
+static bool wants_colour(int fd)
+{
+    return isatty(fd) && sw_str_from(getenv("NO_COLOR")).length == 0;
+}
+
+/* Read from the words themselves, so that a usage error is JSON too. */
+static bool wants_json(int argc, char **argv)
+{
+    for (int i = 1; i < argc && !sw_equal(argv[i], "--"); i++) {
+        if (sw_equal(argv[i], "--json"))
+            return true;
+    }
+    return false;
+}
+
+static void show_error(const admin_invocation *invocation, const sw_error *error)
+{
+    if (invocation->json) {
+        admin_report(invocation, json_pack("{so}", "error", sw_error_to_json(error)), "%s", "");
+        return;
+    }
+    SW_AUTO_BUF sw_buf text = {0};
+    sw_error_render(error, wants_colour(STDERR_FILENO), &text);
+    (void)fputs(sw_buf_text(&text), stderr);
+}
+
+static bool run(admin_invocation *invocation, sw_error **err)
+{
+    const sw_arguments *arguments = invocation->arguments;
+    if (arguments->wants_version) {
+        admin_report(invocation, json_pack("{ss}", "version", SWPM_VERSION), "%s %s", program.name, SWPM_VERSION);
+        return true;
+    }
+    if (arguments->command && !arguments->wants_help)
+        return arguments->command->run(invocation, err);
+    SW_AUTO_BUF sw_buf help = {0};
+    sw_help_write(&program, arguments, wants_colour(STDOUT_FILENO), &help);
+    (void)fputs(sw_buf_text(&help), stdout);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    if (http_gateway_is_present())
+        return http_gateway_run(&server_application);
+
+    SW_AUTO(sw_arena) arena = sw_arena_new();
+    SW_AUTO(sw_error) error = NULL;
+    sw_arguments arguments = {0};
+    admin_invocation invocation = {.arena = arena, .arguments = &arguments, .json = wants_json(argc, argv)};
+    if (sw_arguments_parse(&program, argc, argv, arena, &arguments, &error) && run(&invocation, &error))
+        return EXIT_SUCCESS;
+    show_error(&invocation, error);
+    return (int)error->kind;
+}
