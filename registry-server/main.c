@@ -52,7 +52,7 @@ static bool run(admin_invocation *invocation, sw_error **err)
 {
     const sw_arguments *arguments = invocation->arguments;
     if (arguments->wants_version) {
-        admin_report(invocation, json_pack("{ss}", "version", SWPM_VERSION), "%s %s", program.name, SWPM_VERSION);
+        admin_report(invocation, json_pack("{ss}", "version", SW_VERSION), "%s %s", program.name, SW_VERSION);
         return true;
     }
     if (arguments->command && !arguments->wants_help)

@@ -8,6 +8,7 @@
 #include "registry-server/store/journal.h"
 
 #define COLLECTED_FILE "collected"
+#define TEMPORARY_PREFIX ".tmp-" /* Of sw_file_write. */
 enum { COLLECT_EVERY_SECONDS = 60, UPLOAD_GRACE_SECONDS = SW_DAY };
 
 typedef struct {
@@ -104,6 +105,24 @@ bool store_collect(store *registry, int64_t grace_seconds, size_t *removed, sw_e
            sweep_folder(&work, SW_CATALOG_FOLDER, work.deadline, err) &&
            sweep_folder(&work, SW_REVOKED_FOLDER, work.deadline, err) && sweep_tiles(&work, size, err) &&
            sweep_folder(&work, STORE_UPLOADS_FOLDER, now - UPLOAD_GRACE_SECONDS, err);
+}
+
+bool store_remove_leftovers(store *registry, size_t *removed, sw_error **err)
+{
+    static const char *const folders[] = {".", "root", SW_PACKAGES_FOLDER};
+    const collection work = {.registry = registry, .removed = removed};
+    for (size_t i = 0; i < SW_COUNT(folders); i++) {
+        sw_strings names = {0};
+        if (!sw_dir_list(registry->public_fd, folders[i], registry->arena, &names, err))
+            return false;
+        SW_EACH(name, &names)
+        {
+            if (sw_str_starts_with(sw_str_from(*name), TEMPORARY_PREFIX) &&
+                !remove_path(&work, sw_path_join(registry->arena, folders[i], *name), err))
+                return false;
+        }
+    }
+    return true;
 }
 
 bool store_collect_if_due(store *registry, sw_error **err)
