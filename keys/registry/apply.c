@@ -92,29 +92,20 @@ static bool changes_nothing(const sw_ledger *ledger, const sw_history *history, 
         state = sw_revocations_status(list, entry->subject, entry->version, NULL).state;
     }
     switch (entry->kind) {
-    case SW_LOG_PUBLISH:
-        return earlier && sw_digest_equal(&earlier->content_digest, &entry->content_digest);
-    case SW_LOG_YANK:
-        return state != SW_RELEASE_LIVE;
-    case SW_LOG_UNYANK:
-        return earlier && state == SW_RELEASE_LIVE;
-    case SW_LOG_REVOKE:
-        return state == SW_RELEASE_REVOKED;
-    case SW_LOG_OWNER_ADD:
-        return names_owner(ledger, history, entry);
+    case SW_LOG_PUBLISH: return earlier && sw_digest_equal(&earlier->content_digest, &entry->content_digest);
+    case SW_LOG_YANK: return state != SW_RELEASE_LIVE;
+    case SW_LOG_UNYANK: return earlier && state == SW_RELEASE_LIVE;
+    case SW_LOG_REVOKE: return state == SW_RELEASE_REVOKED;
+    case SW_LOG_OWNER_ADD: return names_owner(ledger, history, entry);
     case SW_LOG_ASSIGN:
         return names_owner(ledger, history, entry) && sw_history_owners(history, history->entries.count).count == 1;
     case SW_LOG_KEY_ROTATE:
         earlier = sw_revocations_find_key(list, SW_LOG_KEY_ROTATE, &entry->subject_key);
         return sw_public_key_equal(earlier ? &earlier->key : &entry->subject_key, &entry->key);
-    case SW_LOG_KEY_REVOKE:
-        return sw_revocations_find_key(list, SW_LOG_KEY_REVOKE, &entry->subject_key) != NULL;
+    case SW_LOG_KEY_REVOKE: return sw_revocations_find_key(list, SW_LOG_KEY_REVOKE, &entry->subject_key) != NULL;
     case SW_LOG_ALLOW:
-    case SW_LOG_DISALLOW:
-        earlier = latest_verdict(history);
-        return earlier && earlier->kind == entry->kind;
-    default:
-        return false;
+    case SW_LOG_DISALLOW: earlier = latest_verdict(history); return earlier && earlier->kind == entry->kind;
+    default: return false;
     }
 }
 
@@ -144,8 +135,7 @@ static bool check_removal(const sw_ledger *ledger, const sw_history *history, co
     }
     const sw_revocations *list = ledger->authority.revocations;
     const sw_owner_keys owners = sw_history_owners(history, history->entries.count);
-    SW_EACH(owner, &owners)
-    {
+    SW_EACH (owner, &owners) {
         const sw_public_key current = sw_revocations_successor(list, owner, entry->position);
         if (!sw_public_key_equal(&current, &entry->key) && !sw_revocations_find_key(list, SW_LOG_KEY_REVOKE, &current))
             return true;
@@ -201,7 +191,8 @@ static bool check_request(sw_ledger *ledger, sw_history *history, const sw_entry
 static bool check_room(const sw_ledger *ledger, const sw_entry *entry, sw_error **err)
 {
     const bool urgent = entry->kind == SW_LOG_REVOKE || entry->kind == SW_LOG_KEY_REVOKE;
-    const size_t limit = (urgent ? SW_REVOCATIONS_MAX_BYTES : SW_REVOCATIONS_MAX_BYTES / 2) - 2 * (size_t)SW_ENTRY_MAX_BYTES;
+    const size_t limit =
+        (urgent ? SW_REVOCATIONS_MAX_BYTES : SW_REVOCATIONS_MAX_BYTES / 2) - 2 * (size_t)SW_ENTRY_MAX_BYTES;
     if (sw_revocations_take(entry->kind) && ledger->authority.revocations->text.length > limit)
         return sw_error_refuse(err, "list_full", "the registry's revocation list is full");
     return true;

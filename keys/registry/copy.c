@@ -38,8 +38,7 @@ static bool copy_trie(copying *copy, const sw_trie_shape *shape, sw_error **err)
     if (!open_and_list(copy->reader, shape, &trie, &files, err))
         return false;
     sw_trie_files missing = {0};
-    SW_EACH(file, &files)
-    {
+    SW_EACH (file, &files) {
         if (lacks(copy, sw_digest_path(shape->folder, &file->ref.digest).text))
             SW_PUSH(copy->reader->arena, &missing, *file);
     }
@@ -93,7 +92,8 @@ static bool copy_roots_and_revocations(const copying *copy, sw_error **err)
     const sw_registry_path path = sw_digest_path(SW_REVOKED_FOLDER, &ref->digest);
     sw_str bytes;
     return ref->length == 0 || !lacks(copy, path.text) ||
-           (sw_fetcher_get_ref(&reader->fetcher, SW_REVOKED_FOLDER, ref, &bytes, err) && put(copy, path.text, bytes, err));
+           (sw_fetcher_get_ref(&reader->fetcher, SW_REVOKED_FOLDER, ref, &bytes, err) &&
+            put(copy, path.text, bytes, err));
 }
 
 bool sw_registry_copy(sw_reader *reader, const sw_copy_options *options, sw_error **err)
@@ -124,7 +124,8 @@ bool sw_reader_list_live(sw_reader *reader, sw_arena *arena, sw_map *paths, sw_e
         sw_trie_files files;
         if (!open_and_list(reader, shapes[i], &trie, &files, err))
             return false;
-        SW_EACH(file, &files) add_path(arena, paths, shapes[i]->folder, &file->ref);
+        SW_EACH (file, &files)
+            add_path(arena, paths, shapes[i]->folder, &file->ref);
     }
     add_path(arena, paths, SW_REVOKED_FOLDER, &reader->head.revoked);
     return true;

@@ -47,8 +47,7 @@ bool sw_fetcher_run(sw_fetcher *fetcher, sw_error **err)
     if (fetcher->wanted.count == 0)
         return true;
     const bool fetched = fetcher->fetch(fetcher->user, fetcher->wanted.items, fetcher->wanted.count, err);
-    SW_EACH(request, &fetcher->wanted)
-    {
+    SW_EACH (request, &fetcher->wanted) {
         kept_file *file = slot_for(fetcher, request->path.text);
         const file_state outcome = request->found ? FILE_HERE : FILE_MISSING;
         file->state = fetched ? outcome : FILE_UNKNOWN;

@@ -16,8 +16,7 @@ static bool stands_for(const sw_authority *authority, const sw_public_key *key, 
 bool sw_owner_keys_include(const sw_authority *authority, sw_owner_keys owners, const sw_public_key *key,
                            uint64_t position)
 {
-    SW_EACH(owner, &owners)
-    {
+    SW_EACH (owner, &owners) {
         if (stands_for(authority, key, owner, position))
             return true;
     }
@@ -90,27 +89,20 @@ static bool signer_has_right(const sw_authority *authority, const sw_history *hi
     const bool by_operator = sw_root_chain_names_operator(authority->roots, &entry->signer);
     const bool by_subject = sw_public_key_equal(&entry->signer, &entry->subject_key);
     switch (entry->kind) {
-    case SW_LOG_PUBLISH:
-        return claims_subject(history, entry) || signer_owns(authority, history, entry);
-    case SW_LOG_CLAIM:
-        return claims_subject(history, entry);
+    case SW_LOG_PUBLISH: return claims_subject(history, entry) || signer_owns(authority, history, entry);
+    case SW_LOG_CLAIM: return claims_subject(history, entry);
     case SW_LOG_OWNER_ADD:
-    case SW_LOG_OWNER_REMOVE:
-        return signer_owns(authority, history, entry);
+    case SW_LOG_OWNER_REMOVE: return signer_owns(authority, history, entry);
     case SW_LOG_YANK:
     case SW_LOG_UNYANK:
-    case SW_LOG_REVOKE:
-        return by_operator || signer_owns(authority, history, entry);
-    case SW_LOG_KEY_ROTATE:
-        return by_subject;
+    case SW_LOG_REVOKE: return by_operator || signer_owns(authority, history, entry);
+    case SW_LOG_KEY_ROTATE: return by_subject;
     case SW_LOG_KEY_REVOKE:
         return by_subject || by_operator || stands_for(authority, &entry->signer, &entry->subject_key, entry->position);
     case SW_LOG_ASSIGN:
     case SW_LOG_ALLOW:
-    case SW_LOG_DISALLOW:
-        return by_operator;
-    case SW_LOG_SKIPPABLE:
-        break;
+    case SW_LOG_DISALLOW: return by_operator;
+    case SW_LOG_SKIPPABLE: break;
     }
     return true;
 }
@@ -156,8 +148,7 @@ static sw_owner_keys change_owners(const sw_authority *authority, sw_owner_keys 
 {
     sw_public_key *keys = SW_ARENA_ARRAY(authority->arena, sw_public_key, owners.count + 1);
     size_t count = 0;
-    SW_EACH(owner, &owners)
-    {
+    SW_EACH (owner, &owners) {
         if (!dropped || !stands_for(authority, dropped, owner, position))
             keys[count++] = *owner;
     }

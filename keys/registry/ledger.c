@@ -48,8 +48,7 @@ static bool gather(sw_ledger *ledger, loading_history *loading, sw_error **err)
             }
             return true;
         }
-        SW_EACH(row, rows)
-        {
+        SW_EACH (row, rows) {
             if (sw_str_equal(row->group, group))
                 SW_PUSH(arena, &loading->rows, row->value);
         }
@@ -148,8 +147,7 @@ bool sw_ledger_load(sw_ledger *ledger, const char *const *subjects, size_t count
 
     for (bool gathered = false; !gathered;) {
         gathered = true;
-        SW_EACH(loading, &work)
-        {
+        SW_EACH (loading, &work) {
             if (!gather(ledger, *loading, err))
                 return false;
             gathered &= (*loading)->gathered;
@@ -159,8 +157,7 @@ bool sw_ledger_load(sw_ledger *ledger, const char *const *subjects, size_t count
     }
     if (!load_revocations(ledger, err))
         return false;
-    SW_EACH(loading, &work)
-    {
+    SW_EACH (loading, &work) {
         if (!check_rows(ledger, *loading, err))
             return false;
         (*loading)->checked = true;

@@ -15,15 +15,15 @@ static bool list_parts(const sw_head *head, sw_fetcher *fetcher, preview_parts *
     if (!sw_trie_open(&sw_index_shape, head->index, fetcher, &index, err) || !sw_trie_list(index, false, &files, err))
         return false;
     uint64_t total = head->revoked.length;
-    SW_EACH(file, &files)
-    {
+    SW_EACH (file, &files) {
         total += file->ref.length;
         if (!file->is_shard)
             return true;
     }
     if (total > SW_PREVIEW_MAX_BYTES)
         return true;
-    SW_EACH(file, &files) SW_PUSH(fetcher->arena, out, (preview_part){SW_INDEX_FOLDER, file->ref});
+    SW_EACH (file, &files)
+        SW_PUSH(fetcher->arena, out, (preview_part){SW_INDEX_FOLDER, file->ref});
     SW_PUSH(fetcher->arena, out, (preview_part){SW_REVOKED_FOLDER, head->revoked});
     return true;
 }
@@ -33,9 +33,9 @@ bool sw_preview_write(const sw_head *head, sw_fetcher *fetcher, sw_buf *out, sw_
     preview_parts parts = {0};
     if (!list_parts(head, fetcher, &parts, err))
         return false;
-    SW_EACH(part, &parts) sw_fetcher_want_ref(fetcher, part->folder, &part->ref);
-    SW_EACH(part, &parts)
-    {
+    SW_EACH (part, &parts)
+        sw_fetcher_want_ref(fetcher, part->folder, &part->ref);
+    SW_EACH (part, &parts) {
         sw_str bytes;
         if (!sw_fetcher_get_ref(fetcher, part->folder, &part->ref, &bytes, err))
             return false;
@@ -49,8 +49,7 @@ bool sw_preview_offer(const sw_head *head, sw_fetcher *fetcher, sw_str preview, 
     preview_parts parts = {0};
     if (!list_parts(head, fetcher, &parts, err))
         return false;
-    SW_EACH(part, &parts)
-    {
+    SW_EACH (part, &parts) {
         sw_fetcher_offer(fetcher, part->folder, &part->ref, sw_str_slice(preview, 0, part->ref.length));
         preview = sw_str_slice(preview, part->ref.length, preview.length);
     }

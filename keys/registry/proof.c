@@ -4,7 +4,8 @@
 #include "keys/registry/snapshot.h"
 
 /* The trailer is the checkpoint's line, its signature's, and the roots. */
-static bool check_trailer(sw_str trailer, const sw_digest *identity, sw_arena *arena, sw_checkpoint *out, sw_error **err)
+static bool check_trailer(sw_str trailer, const sw_digest *identity, sw_arena *arena, sw_checkpoint *out,
+                          sw_error **err)
 {
     sw_str line;
     sw_signature signature;
@@ -64,7 +65,8 @@ bool sw_proof_check(sw_str text, const sw_digest *identity, sw_proof_memo *memo,
         return false;
     const sw_digest leaf = sw_merkle_leaf(entry->text);
     if (!sw_merkle_path_holds(&path, &leaf, entry->position, out->checkpoint.size, &out->checkpoint.root))
-        return sw_error_refuse(err, "not_in_log", "the proof does not lead from `%s` to the signed log", entry->subject);
+        return sw_error_refuse(err, "not_in_log", "the proof does not lead from `%s` to the signed log",
+                               entry->subject);
     out->entry = entry;
     return true;
 }

@@ -140,8 +140,7 @@ bool sw_reader_releases(sw_reader *reader, const char *name, sw_entries *out, sw
     if (!sw_reader_history(reader, name, &history, err))
         return false;
     *out = (sw_entries){0};
-    SW_EACH(entry, &history)
-    {
+    SW_EACH (entry, &history) {
         if ((*entry)->kind == SW_LOG_PUBLISH)
             SW_PUSH(reader->arena, out, *entry);
     }
@@ -151,8 +150,7 @@ bool sw_reader_releases(sw_reader *reader, const char *name, sw_entries *out, sw
 
 static void add_owner_once(sw_arena *arena, sw_owners *owners, sw_owner added)
 {
-    SW_EACH(owner, owners)
-    {
+    SW_EACH (owner, owners) {
         if (sw_public_key_equal(&owner->key, &added.key))
             return;
     }
@@ -167,9 +165,9 @@ bool sw_reader_owners(sw_reader *reader, const char *subject, sw_owners *out, sw
     *out = (sw_owners){0};
     for (const sw_history *level = history; level; level = level->scope) {
         const sw_owner_keys keys = sw_history_owners(level, level->entries.count);
-        SW_EACH(key, &keys)
-        {
-            const sw_public_key current = sw_revocations_successor(reader->ledger->authority.revocations, key, UINT64_MAX);
+        SW_EACH (key, &keys) {
+            const sw_public_key current =
+                sw_revocations_successor(reader->ledger->authority.revocations, key, UINT64_MAX);
             add_owner_once(reader->arena, out, (sw_owner){.key = current, .through_scope = level != history});
         }
     }

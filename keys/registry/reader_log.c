@@ -46,7 +46,8 @@ sw_strings sw_reader_tiles_needed(sw_reader *reader, const sw_log_claims *claims
         add_tiles_above(reader, reader->head.checkpoint.size, true, &paths);
 
     sw_strings list = {0};
-    SW_EACH(path, &paths.entries) SW_PUSH(reader->arena, &list, path->value);
+    SW_EACH (path, &paths.entries)
+        SW_PUSH(reader->arena, &list, path->value);
     return list;
 }
 
@@ -76,8 +77,8 @@ static bool prove_growth(sw_reader *reader, const sw_checkpoint *earlier, sw_err
         return true;
     if (earlier->epoch > now->epoch || earlier->size > now->size) {
         sw_error_refuse(err, "behind",
-                        "the registry is behind: its log has %" PRIu64 " entries in epoch %" PRIu64
-                        ", and had %" PRIu64 " in epoch %" PRIu64,
+                        "the registry is behind: its log has %" PRIu64 " entries in epoch %" PRIu64 ", and had %" PRIu64
+                        " in epoch %" PRIu64,
                         now->size, now->epoch, earlier->size, earlier->epoch);
         return sw_error_hint(err, "it is an old copy, or was rolled back; refresh the mirror, or tell whoever runs it");
     }
@@ -86,7 +87,8 @@ static bool prove_growth(sw_reader *reader, const sw_checkpoint *earlier, sw_err
         return false;
     if (sw_digest_equal(&root, &earlier->root))
         return true;
-    sw_error_refuse(err, "fork", "the registry's log has forked: its first %" PRIu64 " entries are not those seen before",
+    sw_error_refuse(err, "fork",
+                    "the registry's log has forked: its first %" PRIu64 " entries are not those seen before",
                     earlier->size);
     return sw_error_hint(err, "its key may be stolen; tell whoever runs it, and install nothing from it meanwhile");
 }
@@ -94,7 +96,8 @@ static bool prove_growth(sw_reader *reader, const sw_checkpoint *earlier, sw_err
 bool sw_reader_prove(sw_reader *reader, const sw_log_claims *claims, sw_error **err)
 {
     const sw_strings paths = sw_reader_tiles_needed(reader, claims);
-    SW_EACH(path, &paths) sw_fetcher_want(&reader->fetcher, *path, TILE_MAX_BYTES);
+    SW_EACH (path, &paths)
+        sw_fetcher_want(&reader->fetcher, *path, TILE_MAX_BYTES);
     if (!sw_fetcher_run(&reader->fetcher, err))
         return false;
     for (size_t i = 0; i < claims->earlier_count; i++) {
@@ -178,8 +181,8 @@ static bool visit_entries(void *user, const sw_bundle *bundle, sw_error **err)
     for (unsigned i = 0; i < bundle->tile.width; i++) {
         const uint64_t position = bundle->tile.index * SW_TILE_WIDTH + i;
         sw_entry *entry = NULL;
-        if (position >= walk->from &&
-            (!sw_entry_parse(bundle->entries[i], position, scratch, &entry, err) || !walk->visit(walk->user, entry, err)))
+        if (position >= walk->from && (!sw_entry_parse(bundle->entries[i], position, scratch, &entry, err) ||
+                                       !walk->visit(walk->user, entry, err)))
             return false;
     }
     return true;

@@ -37,7 +37,8 @@ bool sw_registry_replay(sw_reader *reader, sw_entry_visit *visit, void *user, sw
     replay run = {.visit = visit, .user = user};
     sw_strings superseded = {0};
     sw_str index;
-    if (!sw_ledger_open(&empty, &reader->roots, &fetcher, &run.ledger, err) || !sw_ledger_load(run.ledger, NULL, 0, err) ||
+    if (!sw_ledger_open(&empty, &reader->roots, &fetcher, &run.ledger, err) ||
+        !sw_ledger_load(run.ledger, NULL, 0, err) ||
         !sw_reader_each_bundle(reader, &(sw_bundle_walk){.checked = true, .visit = replay_bundle, .user = &run}, err) ||
         !sw_trie_save(run.ledger->index, NULL, NULL, &superseded, &index, err))
         return false;

@@ -80,8 +80,7 @@ bool sw_identity_check(const sw_digest *actual, const sw_digest *expected, sw_er
 
 bool sw_root_chain_names_operator(const sw_root_chain *chain, const sw_public_key *key)
 {
-    SW_EACH(root, chain)
-    {
+    SW_EACH (root, chain) {
         if (sw_public_key_equal(&root->online_key, key))
             return true;
     }
@@ -90,7 +89,8 @@ bool sw_root_chain_names_operator(const sw_root_chain *chain, const sw_public_ke
 
 void sw_root_chain_write(const sw_root_chain *chain, sw_buf *out)
 {
-    SW_EACH(root, chain) sw_buf_add(out, root->text);
+    SW_EACH (root, chain)
+        sw_buf_add(out, root->text);
 }
 
 void sw_root_write_next(const sw_root_chain *chain, const sw_root_plan *plan, sw_buf *out)

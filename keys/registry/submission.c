@@ -91,7 +91,8 @@ static bool same_dependencies(const sw_dependencies *a, const sw_dependencies *b
     for (size_t i = 0; a->count == b->count && i < a->count; i++) {
         const sw_dependency *left = &a->items[i];
         const sw_dependency *right = &b->items[i];
-        if (!sw_equal(left->name, right->name) || !sw_equal(left->range, right->range) || left->optional != right->optional)
+        if (!sw_equal(left->name, right->name) || !sw_equal(left->range, right->range) ||
+            left->optional != right->optional)
             return false;
     }
     return a->count == b->count;
@@ -120,7 +121,8 @@ const sw_strings *sw_submission_requests(const sw_submission *submission)
 void sw_submission_write(const sw_submission *submission, sw_buf *out)
 {
     sw_buf_printf(out, FORMAT_LINE "%0*zu\n", LENGTH_DIGITS, submission->text_length);
-    SW_EACH(request, &submission->requests) sw_buf_printf(out, "%s\n", *request);
+    SW_EACH (request, &submission->requests)
+        sw_buf_printf(out, "%s\n", *request);
 }
 
 bool sw_submission_parse_prefix(sw_str prefix, size_t *length, sw_error **err)

@@ -35,7 +35,8 @@ static bool find_rotation(sw_ledger *ledger, const sw_public_key *key, const sw_
 static bool trust_with_successors(circle *trusted, const sw_public_key *key, sw_error **err)
 {
     const sw_authority *authority = &trusted->ledger->authority;
-    while (key && !is_trusted(trusted, key) && !sw_revocations_find_key(authority->revocations, SW_LOG_KEY_REVOKE, key)) {
+    while (key && !is_trusted(trusted, key) &&
+           !sw_revocations_find_key(authority->revocations, SW_LOG_KEY_REVOKE, key)) {
         sw_map_put(authority->arena, &trusted->keys, sw_subject_of_key(authority->arena, key), key);
         const sw_entry *rotation = NULL;
         if (!find_rotation(trusted->ledger, key, &rotation, err))
@@ -47,8 +48,7 @@ static bool trust_with_successors(circle *trusted, const sw_public_key *key, sw_
 
 static bool trust_owners(circle *trusted, sw_owner_keys owners, sw_error **err)
 {
-    SW_EACH(owner, &owners)
-    {
+    SW_EACH (owner, &owners) {
         if (!trust_with_successors(trusted, owner, err))
             return false;
     }
@@ -68,8 +68,7 @@ static bool trust_additions(circle *trusted, const sw_history *history, uint64_t
 
 static const sw_entry *first_release_by(const sw_history *history, const sw_public_key *key)
 {
-    SW_EACH(entry, &history->entries)
-    {
+    SW_EACH (entry, &history->entries) {
         if ((*entry)->kind == SW_LOG_PUBLISH && sw_public_key_equal(&(*entry)->signer, key))
             return *entry;
     }

@@ -14,7 +14,7 @@ typedef struct vertex {
     bool is_shard, loaded, changed;
     sw_file_ref ref;         /* Of a shard or a listing, as last saved. */
     struct vertex *sides[2]; /* Unless it is a shard. */
-    sw_shard_rows rows;   /* If it is. */
+    sw_shard_rows rows;      /* If it is. */
     size_t bytes;
 } vertex;
 
@@ -189,8 +189,7 @@ static bool must_split(const sw_trie *trie, const vertex *shard)
     if (shard->depth == MAX_DEPTH ||
         (shard->bytes <= trie->shape->split_bytes && shard->rows.count <= trie->shape->split_rows))
         return false;
-    SW_EACH(row, &shard->rows)
-    {
+    SW_EACH (row, &shard->rows) {
         if (!sw_str_equal(row->group, shard->rows.items[0].group))
             return true;
     }
@@ -202,7 +201,8 @@ static void split_if_big(sw_trie *trie, vertex *shard)
     if (!must_split(trie, shard))
         return;
     add_sides(trie, shard);
-    SW_EACH(row, &shard->rows) add_row(trie, shard->sides[bit_at(key_of(row->group), shard->depth)], *row);
+    SW_EACH (row, &shard->rows)
+        add_row(trie, shard->sides[bit_at(key_of(row->group), shard->depth)], *row);
     for (size_t side = 0; side < 2; side++) {
         vertex *half = shard->sides[side];
         half->is_shard = half->loaded = half->changed = true;
@@ -225,8 +225,7 @@ bool sw_trie_set(sw_trie *trie, sw_row row, sw_error **err)
     vertex *shard = NULL;
     if (!descend(trie, row.group, TO_CHANGE, &shard, err))
         return false;
-    SW_EACH(old, &shard->rows)
-    {
+    SW_EACH (old, &shard->rows) {
         if (sw_str_equal(old->group, row.group)) {
             shard->bytes = shard->bytes - old->value.length + row.value.length;
             *old = row;
@@ -255,8 +254,7 @@ static bool save_file(const saving *save, vertex *at, sw_error **err)
     SW_AUTO_BUF sw_buf bytes = {0};
     if (at->is_shard) {
         sw_buf_reserve(&bytes, at->bytes);
-        SW_EACH(row, &at->rows)
-        {
+        SW_EACH (row, &at->rows) {
             sw_buf_add(&bytes, row->group);
             sw_buf_add_char(&bytes, ' ');
             sw_buf_add(&bytes, row->value);

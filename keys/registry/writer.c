@@ -52,7 +52,8 @@ static bool load_partial_bundle(sw_writer *writer, sw_error **err)
 bool sw_writer_open(sw_reader *reader, sw_writer **out, sw_error **err)
 {
     const sw_log_edge *edge = NULL;
-    if (!open_at(&reader->head, &reader->roots, &reader->fetcher, out, err) || !sw_log_view_edge(reader->log, &edge, err))
+    if (!open_at(&reader->head, &reader->roots, &reader->fetcher, out, err) ||
+        !sw_log_view_edge(reader->log, &edge, err))
         return false;
     (*out)->edge = *edge;
     return load_partial_bundle(*out, err);
@@ -146,8 +147,7 @@ bool sw_writer_describe(sw_writer *writer, const sw_entry *release, sw_str about
     const sw_shard_rows *rows = NULL;
     if (!sw_trie_find(writer->catalog, name, &rows, err))
         return false;
-    SW_EACH(row, rows)
-    {
+    SW_EACH (row, rows) {
         SW_AUTO(json_t) current = NULL;
         if (sw_str_equal(row->group, name) && sw_json_parse(row->value, &current, NULL) &&
             outranks(sw_json_text(current, "version"), release->version))
@@ -161,7 +161,8 @@ static bool put_log(const sw_writer *writer, const sw_commit_options *options, s
     const uint64_t old_size = writer->old_head.checkpoint.size;
     const uint64_t size = writer->edge.size;
     const sw_str *entry = writer->entries.items;
-    for (uint64_t start = old_size - old_size % SW_TILE_WIDTH; old_size < size && start < size; start += SW_TILE_WIDTH) {
+    for (uint64_t start = old_size - old_size % SW_TILE_WIDTH; old_size < size && start < size;
+         start += SW_TILE_WIDTH) {
         const sw_tile tile = sw_tile_above(start, 0, size);
         SW_AUTO_BUF sw_buf bundle = {0};
         for (unsigned i = 0; i < tile.width; i++)
@@ -169,8 +170,7 @@ static bool put_log(const sw_writer *writer, const sw_commit_options *options, s
         if (!options->put(options->user, sw_bundle_path(tile).text, sw_buf_view(&bundle), err))
             return false;
     }
-    SW_EACH(tile, &writer->full_tiles)
-    {
+    SW_EACH (tile, &writer->full_tiles) {
         if (!options->put(options->user, tile->path, tile->bytes, err))
             return false;
     }

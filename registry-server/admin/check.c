@@ -19,8 +19,8 @@ static bool refuse_damage(const sw_strings *damaged, sw_error **err)
 {
     SW_AUTO_BUF sw_buf list = {0};
     add_list(damaged, &list);
-    sw_error_refuse(err, "damaged", "found %zu damaged or missing package%s:%s", damaged->count, sw_plural(damaged->count),
-                    list.data);
+    sw_error_refuse(err, "damaged", "found %zu damaged or missing package%s:%s", damaged->count,
+                    sw_plural(damaged->count), list.data);
     (*err)->details = json_pack("{so}", "packages", sw_json_from_strings(damaged));
     return sw_error_hint(err, "copy them back from a backup or a mirror, and run this again");
 }
@@ -43,8 +43,9 @@ static bool check_run(void *user, sw_error **err)
                       sw_plural(report.repaired.count));
     add_list(&report.repaired, &notes);
     admin_report(invocation,
-                 json_pack("{sI sI sI so}", "entries", (json_int_t)report.entries, "releases", (json_int_t)report.releases,
-                           "absent", (json_int_t)report.absent, "repaired", sw_json_from_strings(&report.repaired)),
+                 json_pack("{sI sI sI so}", "entries", (json_int_t)report.entries, "releases",
+                           (json_int_t)report.releases, "absent", (json_int_t)report.absent, "repaired",
+                           sw_json_from_strings(&report.repaired)),
                  "Checked a log of %" PRIu64 " entr%s, with %" PRIu64 " release%s%s", report.entries,
                  report.entries == 1 ? "y" : "ies", report.releases, sw_plural(report.releases), sw_buf_text(&notes));
     return true;
@@ -59,6 +60,7 @@ const sw_command admin_check = {
     .operands = "DIR",
     .min_operands = 1,
     .max_operands = 1,
-    .examples = (const sw_example[]){{"swpm-registry check /srv/skills", "After a disk fault, or a restored backup"}, {0}},
+    .examples =
+        (const sw_example[]){{"swpm-registry check /srv/skills", "After a disk fault, or a restored backup"}, {0}},
     .run = check_run,
 };

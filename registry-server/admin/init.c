@@ -35,8 +35,9 @@ const sw_command admin_init = {
     .name = "init",
     .group = ADMIN_GROUP_RUN,
     .summary = "Make a new registry",
-    .description = "DIR holds what is served, and must be new or empty. The secret keys go in DIR.private, beside it, or "
-                   "in the folder that SWPM_REGISTRY_PRIVATE names.",
+    .description =
+        "DIR holds what is served, and must be new or empty. The secret keys go in DIR.private, beside it, or "
+        "in the folder that SWPM_REGISTRY_PRIVATE names.",
     .operands = "DIR",
     .min_operands = 1,
     .max_operands = 1,

@@ -25,7 +25,8 @@ static bool rotate_run(void *user, sw_error **err)
     if (!add_root(invocation, root ? STORE_NEW_ROOT_KEY : STORE_NEW_ONLINE_KEY, &facts, err))
         return sw_error_wrap(err, "cannot rotate the %s key", role);
     if (root)
-        admin_report(invocation, facts, "The root key is now %s (keep it offline)", sw_json_text(facts, "root_key_file"));
+        admin_report(invocation, facts, "The root key is now %s (keep it offline)",
+                     sw_json_text(facts, "root_key_file"));
     else
         admin_report(invocation, facts, "The online key is now %s", sw_json_text(facts, "online_key"));
     return true;
@@ -50,13 +51,16 @@ const sw_command admin_rotate = {
     .name = "rotate",
     .group = ADMIN_GROUP_KEYS,
     .summary = "Replace the online key or the root key",
-    .description = "The registry keeps its identity, and clients follow by themselves. A root key with a passphrase takes "
-                   "it from SWPM_KEY_PASSPHRASE.",
+    .description =
+        "The registry keeps its identity, and clients follow by themselves. A root key with a passphrase takes "
+        "it from SWPM_KEY_PASSPHRASE.",
     .operands = "DIR online|root",
     .min_operands = 2,
     .max_operands = 2,
     .flags = root_key_flags,
-    .examples = (const sw_example[]){{"swpm-registry rotate /srv/skills online --root-key /mnt/root.key", "After a break-in"}, {0}},
+    .examples =
+        (const sw_example[]){{"swpm-registry rotate /srv/skills online --root-key /mnt/root.key", "After a break-in"},
+                             {0}},
     .run = rotate_run,
 };
 
@@ -64,12 +68,14 @@ const sw_command admin_new_epoch = {
     .name = "new-epoch",
     .group = ADMIN_GROUP_KEYS,
     .summary = "Tell clients that the log goes on from where it is now",
-    .description = "Clients refuse a log that is shorter than, or differs from, one that they saw. Run this after restoring "
-                   "a backup, or when a stolen online key may have signed another log.",
+    .description =
+        "Clients refuse a log that is shorter than, or differs from, one that they saw. Run this after restoring "
+        "a backup, or when a stolen online key may have signed another log.",
     .operands = "DIR",
     .min_operands = 1,
     .max_operands = 1,
     .flags = root_key_flags,
-    .examples = (const sw_example[]){{"swpm-registry new-epoch /srv/skills --root-key /mnt/root.key", "After a restore"}, {0}},
+    .examples =
+        (const sw_example[]){{"swpm-registry new-epoch /srv/skills --root-key /mnt/root.key", "After a restore"}, {0}},
     .run = new_epoch_run,
 };

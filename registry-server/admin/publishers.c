@@ -27,8 +27,10 @@ static bool give_verdict(const admin_invocation *invocation, sw_log_kind kind, c
         sw_public_key key;
         if (!anyone && !sw_public_key_from_argument(operands->items[i], &key, err))
             return false;
-        SW_PUSH(arena, &drafts, (sw_entry){.kind = kind, .subject = anyone ? SW_SUBJECT_ANYONE : sw_subject_of_key(arena, &key)});
-        SW_PUSH(arena, &names, anyone ? "unlisted keys" : sw_arena_format(arena, "key %s", sw_public_key_id(&key).text));
+        SW_PUSH(arena, &drafts,
+                (sw_entry){.kind = kind, .subject = anyone ? SW_SUBJECT_ANYONE : sw_subject_of_key(arena, &key)});
+        SW_PUSH(arena, &names,
+                anyone ? "unlisted keys" : sw_arena_format(arena, "key %s", sw_public_key_id(&key).text));
     }
     const char *done = sw_arena_format(arena, "%s %s", verb, sw_strings_join(arena, &names, ", "));
     return log_and_report(invocation, drafts.items, drafts.count, done, err);
@@ -87,8 +89,10 @@ static bool revoke_run(void *user, sw_error **err)
     sw_str version;
     if (!sw_str_cut(sw_str_from(target), '@', &name, &version))
         return sw_error_usage(err, "`%s` is neither NAME@VERSION nor a public key", target);
-    return sw_name_parse(name, arena, &draft.subject, err) && sw_version_normalize(version, arena, &draft.version, err) &&
-           log_and_report(invocation, &draft, 1, sw_arena_format(arena, "Revoked `%s` %s", draft.subject, draft.version), err);
+    return sw_name_parse(name, arena, &draft.subject, err) &&
+           sw_version_normalize(version, arena, &draft.version, err) &&
+           log_and_report(invocation, &draft, 1,
+                          sw_arena_format(arena, "Revoked `%s` %s", draft.subject, draft.version), err);
 }
 
 static const sw_flag reason_flags[] = {{.name = "reason", .value = "TEXT", .help = "Why, for the log (required)"}, {0}};
@@ -97,8 +101,9 @@ const sw_command admin_allow = {
     .name = "allow",
     .group = ADMIN_GROUP_PUBLISHERS,
     .summary = "Let a key publish",
-    .description = "KEY is a public key, as `swpm key list` shows it, or a file that holds one. The word `anyone` opens the "
-                   "registry to every key that is not disallowed.",
+    .description =
+        "KEY is a public key, as `swpm key list` shows it, or a file that holds one. The word `anyone` opens the "
+        "registry to every key that is not disallowed.",
     .operands = "DIR KEY...",
     .min_operands = 2,
     .max_operands = SW_ANY_NUMBER,
@@ -110,7 +115,8 @@ const sw_command admin_disallow = {
     .name = "disallow",
     .group = ADMIN_GROUP_PUBLISHERS,
     .summary = "Stop a key from publishing",
-    .description = "Its releases stay, and it can still yank and revoke them. The word `anyone` closes an open registry.",
+    .description =
+        "Its releases stay, and it can still yank and revoke them. The word `anyone` closes an open registry.",
     .operands = "DIR KEY...",
     .min_operands = 2,
     .max_operands = SW_ANY_NUMBER,
@@ -123,13 +129,16 @@ const sw_command admin_assign = {
     .alias = "recover",
     .group = ADMIN_GROUP_PUBLISHERS,
     .summary = "Give a name or scope to a key, when its owner's is lost",
-    .description = "KEY becomes the only owner. A scope is written with its slash, as `acme/`. Projects that locked the "
-                   "earlier publisher take the new one only with --accept-publisher.",
+    .description =
+        "KEY becomes the only owner. A scope is written with its slash, as `acme/`. Projects that locked the "
+        "earlier publisher take the new one only with --accept-publisher.",
     .operands = "DIR NAME KEY",
     .min_operands = 3,
     .max_operands = 3,
     .flags = reason_flags,
-    .examples = (const sw_example[]){{"swpm-registry assign /srv/skills pdf new.pub --reason 'key lost'", "Recover a name"}, {0}},
+    .examples =
+        (const sw_example[]){{"swpm-registry assign /srv/skills pdf new.pub --reason 'key lost'", "Recover a name"},
+                             {0}},
     .run = assign_run,
 };
 
@@ -142,6 +151,8 @@ const sw_command admin_revoke = {
     .min_operands = 2,
     .max_operands = 2,
     .flags = reason_flags,
-    .examples = (const sw_example[]){{"swpm-registry revoke /srv/skills pdf@1.2.0 --reason 'leaks tokens'", "Take down a release"}, {0}},
+    .examples =
+        (const sw_example[]){
+            {"swpm-registry revoke /srv/skills pdf@1.2.0 --reason 'leaks tokens'", "Take down a release"}, {0}},
     .run = revoke_run,
 };

@@ -19,7 +19,8 @@ static bool refresh_run(void *user, sw_error **err)
         !store_remove_leftovers(registry, &removed, err) || !admin_describe(registry, &facts, err))
         return sw_error_wrap(err, "cannot refresh the registry");
     json_object_set_new(facts, "collected", json_integer((json_int_t)removed));
-    admin_report(invocation, facts, "Signed a new head, and removed %zu superseded file%s", removed, sw_plural(removed));
+    admin_report(invocation, facts, "Signed a new head, and removed %zu superseded file%s", removed,
+                 sw_plural(removed));
     return true;
 }
 
@@ -27,12 +28,15 @@ const sw_command admin_refresh = {
     .name = "refresh",
     .group = ADMIN_GROUP_RUN,
     .summary = "Sign the head again, and remove superseded files",
-    .description = "Clients refuse a head that is more than 30 days old. Run this daily, and when the machine starts: it "
-                   "also completes whatever a crash or a power cut interrupted.",
+    .description =
+        "Clients refuse a head that is more than 30 days old. Run this daily, and when the machine starts: it "
+        "also completes whatever a crash or a power cut interrupted.",
     .operands = "DIR",
     .min_operands = 1,
     .max_operands = 1,
-    .flags = (const sw_flag[]){{.name = "grace", .value = "TIME", .help = "Keep files superseded within TIME (default 5m)"}, {0}},
+    .flags =
+        (const sw_flag[]){{.name = "grace", .value = "TIME", .help = "Keep files superseded within TIME (default 5m)"},
+                          {0}},
     .examples = (const sw_example[]){{"swpm-registry refresh /srv/skills", "From cron or a timer"}, {0}},
     .run = refresh_run,
 };

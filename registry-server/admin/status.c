@@ -20,8 +20,9 @@ static bool status_run(void *user, sw_error **err)
                  "  log key     %s",
                  registry->is_mirror ? "Mirror" : "Registry", registry->directory, sw_json_text(facts, "identity"),
                  json_is_true(json_object_get(facts, "open")) ? "anyone" : "allowed keys",
-                 json_integer_value(json_object_get(facts, "entries")), json_integer_value(json_object_get(facts, "epoch")),
-                 sw_json_text(facts, "signed"), sw_json_text(facts, "root_key"), sw_json_text(facts, "online_key"),
+                 json_integer_value(json_object_get(facts, "entries")),
+                 json_integer_value(json_object_get(facts, "epoch")), sw_json_text(facts, "signed"),
+                 sw_json_text(facts, "root_key"), sw_json_text(facts, "online_key"),
                  sw_json_text(facts, "log_verifier"));
     return true;
 }

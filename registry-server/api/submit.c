@@ -69,8 +69,7 @@ static bool judge(intake *taking, sw_error **err)
     taking->judged_at = sw_clock_now();
     taking->entries = (sw_entries){0};
     taking->is_repeat = true;
-    SW_EACH(request, &taking->requests)
-    {
+    SW_EACH (request, &taking->requests) {
         const sw_str text = sw_entry_text(arena, taking->judged_at, sw_str_from(*request));
         const sw_entry *entry = NULL;
         if (taking->is_repeat && !find_logged(taking, text, &entry, err))
@@ -95,8 +94,8 @@ static bool check_dependency(sw_ledger *ledger, const sw_entry *release, const s
     for (size_t i = history->entries.count; i-- > 0;) {
         const sw_entry *entry = history->entries.items[i];
         if (entry->kind == SW_LOG_PUBLISH && sw_range_matches_text(range, entry->version) &&
-            sw_revocations_status(ledger->authority.revocations, entry->subject, entry->version, &entry->signer).state !=
-                SW_RELEASE_REVOKED)
+            sw_revocations_status(ledger->authority.revocations, entry->subject, entry->version, &entry->signer)
+                    .state != SW_RELEASE_REVOKED)
             return true;
     }
     sw_error_raise(err, SW_FAILED, "missing_dependency", "`%s` %s needs `%s@%s`, which this registry does not have",
@@ -107,10 +106,8 @@ static bool check_dependency(sw_ledger *ledger, const sw_entry *release, const s
 /* After all are applied, so that the releases of one submission may need each other in any order. */
 static bool check_dependencies(const intake *taking, sw_error **err)
 {
-    SW_EACH(entry, &taking->entries)
-    {
-        SW_EACH(needed, &(*entry)->dependencies)
-        {
+    SW_EACH (entry, &taking->entries) {
+        SW_EACH (needed, &(*entry)->dependencies) {
             if (!needed->optional && !check_dependency(sw_writer_ledger(taking->change.writer), *entry, needed, err))
                 return false;
         }
@@ -135,7 +132,8 @@ static bool commit(intake *taking, const api_upload *uploads, sw_error **err)
         if (!store_change_record(&taking->change, taking->entries.items[i], uploads[i].about, uploads[i].bytes, err))
             return false;
     }
-    return api_uploads_place(taking->registry, &taking->entries, uploads, err) && store_change_commit(&taking->change, err);
+    return api_uploads_place(taking->registry, &taking->entries, uploads, err) &&
+           store_change_commit(&taking->change, err);
 }
 
 bool api_submit(http_exchange *exchange, sw_error **err)
@@ -144,8 +142,8 @@ bool api_submit(http_exchange *exchange, sw_error **err)
     SW_AUTO(sw_arena) arena = sw_arena_new();
     intake taking = {0};
     api_upload *uploads = NULL;
-    if (!read_requests(exchange, &taking.requests, err) || !store_open(exchange->directory, arena, &taking.registry, err) ||
-        !judge(&taking, err))
+    if (!read_requests(exchange, &taking.requests, err) ||
+        !store_open(exchange->directory, arena, &taking.registry, err) || !judge(&taking, err))
         return false;
     store_unlock(taking.registry);
     if (!taking.is_repeat && (!api_uploads_receive(exchange, taking.registry, &taking.entries, &uploads, err) ||
@@ -153,7 +151,8 @@ bool api_submit(http_exchange *exchange, sw_error **err)
         return false;
 
     json_t *entries = json_array();
-    SW_EACH(entry, &taking.entries) json_array_append_new(entries, sw_entry_to_json(*entry));
+    SW_EACH (entry, &taking.entries)
+        json_array_append_new(entries, sw_entry_to_json(*entry));
     SW_AUTO(json_t) answer = json_pack("{so}", "entries", entries);
     http_reply_json(exchange, 200, answer);
     return true;

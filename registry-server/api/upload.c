@@ -2,6 +2,7 @@
 #include "registry-server/api/upload.h"
 #include "format/support/codec.h"
 #include "format/support/file.h"
+#include "format/support/text.h"
 #include "keys/registry/submission.h"
 #include "registry-server/store/release_check.h"
 #include "registry-server/store/system.h"
@@ -44,7 +45,8 @@ static bool receive_in_memory(reception *receiving, const sw_entry *entry, api_u
     receiving->memory_left -= entry->package_size;
     out->bytes = (sw_str){bytes, entry->package_size};
     return api_read_exactly(receiving->exchange, bytes, entry->package_size, err) &&
-           store_check_release(entry, (sw_package_source){.bytes = out->bytes}, receiving->reader, arena, &out->about, err);
+           store_check_release(entry, (sw_package_source){.bytes = out->bytes}, receiving->reader, arena, &out->about,
+                               err);
 }
 
 static bool receive_in_file(const reception *receiving, const sw_entry *entry, api_upload *out, sw_error **err)
@@ -65,17 +67,20 @@ static bool receive_in_file(const reception *receiving, const sw_entry *entry, a
     char chunk[CHUNK_BYTES];
     for (uint64_t left = entry->package_size; left > 0;) {
         const size_t size = SW_MIN(left, sizeof chunk);
-        if (!api_read_exactly(receiving->exchange, chunk, size, err) || !sw_fd_write_all(fd, (sw_str){chunk, size}, err))
+        if (!api_read_exactly(receiving->exchange, chunk, size, err) ||
+            !sw_fd_write_all(fd, (sw_str){chunk, size}, err))
             return false;
         left -= size;
     }
-    return store_check_release(entry, (sw_package_source){.fd = fd}, receiving->reader, registry->arena, &out->about, err);
+    return store_check_release(entry, (sw_package_source){.fd = fd}, receiving->reader, registry->arena, &out->about,
+                               err);
 }
 
 static bool check_total(const http_exchange *exchange, const sw_entries *entries, sw_error **err)
 {
     uint64_t total = 0;
-    SW_EACH(entry, entries) total += (*entry)->package_size;
+    SW_EACH (entry, entries)
+        total += (*entry)->package_size;
     if (total > SW_SUBMISSION_MAX_BYTES)
         return sw_error_raise(err, SW_FAILED, "too_large", "a submission's packages take at most %s",
                               sw_size_text(SW_SUBMISSION_MAX_BYTES).text);

@@ -61,7 +61,8 @@ static bool expect_file(void *user, const char *path, sw_str bytes, sw_error **e
 static bool check_mirror(checking *check, sw_error **err)
 {
     sw_reader *reader = NULL;
-    if (store_read(check->registry, SW_STR(""), &reader, err) && sw_registry_replay(reader, check_package, check, err) &&
+    if (store_read(check->registry, SW_STR(""), &reader, err) &&
+        sw_registry_replay(reader, check_package, check, err) &&
         sw_registry_copy(reader, &(sw_copy_options){.put = expect_file, .user = check}, err))
         return true;
     return !sw_error_is(*err, "not_a_registry") && sw_error_hint(err, "a mirror is mended by making it again");
@@ -110,7 +111,8 @@ static bool rebuild(checking *check, sw_error **err)
     /* Recovery needs the index, and so may fail here. Then the journal is applied after the rebuilding. */
     SW_AUTO(sw_error) unrecovered = NULL;
     if (!store_lock(registry, err) ||
-        (!store_read_level(registry, &change.reader, &unrecovered) && !store_read(registry, SW_STR(""), &change.reader, err)) ||
+        (!store_read_level(registry, &change.reader, &unrecovered) &&
+         !store_read(registry, SW_STR(""), &change.reader, err)) ||
         !journal_load(registry, &pending, err) || !sw_writer_open_empty(change.reader, &change.writer, err))
         return false;
     check->writer = change.writer;

@@ -21,7 +21,8 @@ typedef struct {
 void store_mark_superseded(const store *registry, const sw_strings *paths)
 {
     /* If this fails the file goes early, and a client that misses it reads the head again. */
-    SW_EACH(path, paths) utimensat(registry->public_fd, *path, NULL, 0);
+    SW_EACH (path, paths)
+        utimensat(registry->public_fd, *path, NULL, 0);
 }
 
 static bool is_from_before(int dir_fd, const char *path, int64_t deadline)
@@ -42,8 +43,7 @@ static bool sweep_folder(const collection *work, const char *folder, int64_t dea
     sw_strings names = {0};
     if (!sw_dir_list(work->registry->public_fd, folder, scratch, &names, err))
         return false;
-    SW_EACH(name, &names)
-    {
+    SW_EACH (name, &names) {
         const char *path = sw_path_join(scratch, folder, *name);
         if (!sw_map_find(&work->live, path) && is_from_before(work->registry->public_fd, path, deadline) &&
             !remove_path(work, path, err))
@@ -115,8 +115,7 @@ bool store_remove_leftovers(store *registry, size_t *removed, sw_error **err)
         sw_strings names = {0};
         if (!sw_dir_list(registry->public_fd, folders[i], registry->arena, &names, err))
             return false;
-        SW_EACH(name, &names)
-        {
+        SW_EACH (name, &names) {
             if (sw_str_starts_with(sw_str_from(*name), TEMPORARY_PREFIX) &&
                 !remove_path(&work, sw_path_join(registry->arena, folders[i], *name), err))
                 return false;

@@ -10,5 +10,6 @@ void store_mark_superseded(const store *registry, const sw_strings *paths);
 SW_MUST_CHECK bool store_collect(store *registry, int64_t grace_seconds, size_t *removed, sw_error **err);
 /* With the lock: the same, at most once a minute. */
 bool store_collect_if_due(store *registry, sw_error **err);
-/* With the lock: removes half-written files that a crash left where collection does not look. It lists every package. */
+/* With the lock: removes half-written files that a crash left where collection does not look. It lists every package.
+ */
 SW_MUST_CHECK bool store_remove_leftovers(store *registry, size_t *removed, sw_error **err);

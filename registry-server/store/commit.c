@@ -64,8 +64,7 @@ bool store_change_record(store_change *change, const sw_entry *entry, sw_str abo
 static bool write_files(const store_change *change, const sw_commit_options *options, sw_error **err)
 {
     store *registry = change->registry;
-    SW_EACH(item, &change->items)
-    {
+    SW_EACH (item, &change->items) {
         if (item->package.length == 0)
             continue;
         const sw_digest digest = sw_sha256(item->package);
@@ -89,9 +88,11 @@ static bool load_online_key(store *registry, sw_commit_options *options, sw_erro
 bool store_change_commit(store_change *change, sw_error **err)
 {
     store *registry = change->registry;
-    sw_commit_options options = {.roots = &change->reader->roots, .now = sw_clock_now(), .put = store_put, .user = registry};
+    sw_commit_options options = {
+        .roots = &change->reader->roots, .now = sw_clock_now(), .put = store_put, .user = registry};
     if (!load_online_key(registry, &options, err) ||
-        (change->items.count > 0 && !journal_append(registry, &change->items, err)) || !write_files(change, &options, err))
+        (change->items.count > 0 && !journal_append(registry, &change->items, err)) ||
+        !write_files(change, &options, err))
         return false;
 
     /* The change stands whatever becomes of this housekeeping. `refresh` does the same, and reports failures. */
@@ -129,8 +130,7 @@ bool store_roll_forward(store_change *change, const journal *pending, sw_registr
     if (ledger->size < start)
         return sw_error_refuse(err, "behind", "the public log has %" PRIu64 " entries, and once had %" PRIu64,
                                ledger->size, start);
-    SW_EACH(item, &pending->items)
-    {
+    SW_EACH (item, &pending->items) {
         const sw_entry *entry = NULL;
         if (item->position == ledger->size && (!sw_writer_apply(change->writer, item->entry, &entry, err) ||
                                                !store_change_record(change, entry, item->about, item->package, err)))

@@ -23,14 +23,14 @@ bool journal_start(store *registry, sw_str base_head, sw_error **err)
     sw_buf_add_text(&bytes, "swpm journal 1\n");
     add_frame(base_head, &bytes);
     sw_buf_add(&bytes, base_head);
-    return sw_file_write(registry->private_fd, STORE_JOURNAL_FILE, sw_buf_view(&bytes), SW_WRITE_SYNC | SW_WRITE_PRIVATE, err);
+    return sw_file_write(registry->private_fd, STORE_JOURNAL_FILE, sw_buf_view(&bytes),
+                         SW_WRITE_SYNC | SW_WRITE_PRIVATE, err);
 }
 
 bool journal_append(store *registry, const journal_items *items, sw_error **err)
 {
     SW_AUTO_BUF sw_buf record = {0};
-    SW_EACH(item, items)
-    {
+    SW_EACH (item, items) {
         sw_buf_printf(&record, "%" PRIu64 " %zu %zu %zu\n", item->position, item->entry.length, item->about.length,
                       item->package.length);
         sw_buf_add(&record, item->entry);

@@ -18,8 +18,7 @@ static const char schema[] =
 static char *outline_of(const char *subject)
 {
     static const char *const look_alikes[][2] = {
-        {"-", ""},  {"/", ""},  {"0", "o"}, {"1", "l"},  {"i", "l"},
-        {"5", "s"}, {"m", "rn"}, {"w", "vv"}, {"d", "cl"},
+        {"-", ""}, {"/", ""}, {"0", "o"}, {"1", "l"}, {"i", "l"}, {"5", "s"}, {"m", "rn"}, {"w", "vv"}, {"d", "cl"},
     };
     sw_buf outline = {0};
     for (const char *letter = subject; *letter; letter++) {
@@ -64,7 +63,8 @@ static bool catch_up(sw_db *db, sw_reader *reader, sw_error **err)
     const sw_registry_state *state = sw_reader_state(reader);
     const sw_checkpoint_line log = sw_checkpoint_origin(&state->identity, state->checkpoint.epoch);
     const int64_t size = (int64_t)state->checkpoint.size;
-    SW_AUTO_ROWS sw_rows rows = sw_db_query(db, "SELECT size FROM progress WHERE log = ? AND size <= ?", "ti", log.text, size);
+    SW_AUTO_ROWS sw_rows rows =
+        sw_db_query(db, "SELECT size FROM progress WHERE log = ? AND size <= ?", "ti", log.text, size);
     const int64_t done = sw_rows_next(&rows) ? sw_rows_int(&rows, 0) : 0;
     return sw_rows_finish(&rows, err) &&
            (done > 0 || sw_db_script(db, "DELETE FROM subjects; DELETE FROM progress", err)) &&
@@ -90,13 +90,13 @@ static bool check_neighbour(const inquiry *ask, const char *neighbour, sw_error 
     sw_owners owners;
     if (!sw_reader_owners(ask->reader, neighbour, &owners, err))
         return false;
-    SW_EACH(owner, &owners)
-    {
+    SW_EACH (owner, &owners) {
         if (sw_public_key_equal(&owner->key, &ask->entry->signer))
             return true;
     }
     sw_error_refuse(err, "look_alike", "`%s` looks like `%s`, which someone else owns", ask->entry->subject, neighbour);
-    return sw_error_hint(err, "choose a name that is easier to tell apart, or ask the registry's operator to assign it");
+    return sw_error_hint(err,
+                         "choose a name that is easier to tell apart, or ask the registry's operator to assign it");
 }
 
 /* `sql` selects subjects by the first value that the key in the second did not found. */
@@ -129,7 +129,8 @@ static bool next_letter(const inquiry *ask, sw_str start, char *letter, sw_error
     return sw_rows_finish(&rows, err);
 }
 
-/* The edits at one place. Only letters that some subject has there are tried, so the work does not grow with the table. */
+/* The edits at one place. Only letters that some subject has there are tried, so the work does not grow with the table.
+ */
 static bool check_edits_at(const inquiry *ask, size_t place, sw_error **err)
 {
     const sw_str start = {ask->entry->subject, place};
@@ -171,8 +172,7 @@ static bool open_table(store *registry, sw_reader *reader, sw_db **out, sw_error
 bool store_names_check(store *registry, sw_reader *reader, const sw_entries *entries, sw_error **err)
 {
     SW_AUTO(sw_db) db = NULL;
-    SW_EACH(entry, entries)
-    {
+    SW_EACH (entry, entries) {
         if (founds_subject(*entry) &&
             ((!db && !open_table(registry, reader, &db, err)) || !check_new_subject(db, reader, *entry, err)))
             return false;

@@ -1,4 +1,5 @@
-/* New roots. Each is written, synced, after the keys that it names: from that moment on, recovery completes the rest. */
+/* New roots. Each is written, synced, after the keys that it names: from that moment on, recovery completes the rest.
+ */
 #include "registry-server/store/roots.h"
 #include "format/support/file.h"
 #include "format/support/path.h"
@@ -14,8 +15,7 @@ static bool check_vacant(const char *directory, sw_arena *arena, sw_error **err)
         return sw_error_raise(err, SW_FAILED, "exists", "`%s` is a registry already", directory);
     if (!sw_dir_list(AT_FDCWD, directory, arena, &names, err))
         return false;
-    SW_EACH(name, &names)
-    {
+    SW_EACH (name, &names) {
         /* A new file system has the one, and an `init` that was interrupted leaves the other. */
         if (!sw_equal(*name, "lost+found") && !sw_equal(*name, "root")) {
             sw_error_raise(err, SW_FAILED, "exists", "`%s` is not empty", directory);
@@ -28,7 +28,8 @@ static bool check_vacant(const char *directory, sw_arena *arena, sw_error **err)
 /* Moved, not deleted: it may be all that is left of something. */
 static bool set_journal_aside(store *registry, sw_error **err)
 {
-    const char *name = sw_arena_format(registry->arena, STORE_JOURNAL_FILE "-until-%s", sw_time_text(sw_clock_now()).text);
+    const char *name =
+        sw_arena_format(registry->arena, STORE_JOURNAL_FILE "-until-%s", sw_time_text(sw_clock_now()).text);
     return renameat(registry->private_fd, STORE_JOURNAL_FILE, registry->private_fd, name) == 0 || errno == ENOENT ||
            sw_error_set_errno(err, errno, "cannot move the old journal aside");
 }
@@ -64,8 +65,8 @@ bool store_found(const char *directory, sw_arena *arena, store **out, sw_error *
 {
     /* Checked again under the lock, for two who begin at once. */
     return check_vacant(directory, arena, err) && sw_dir_make(AT_FDCWD, directory, 0777, err) &&
-           store_open(directory, arena, out, err) && store_take_charge(*out, err) && check_vacant(directory, arena, err) &&
-           write_beginnings(*out, err) && store_recover(*out, err);
+           store_open(directory, arena, out, err) && store_take_charge(*out, err) &&
+           check_vacant(directory, arena, err) && write_beginnings(*out, err) && store_recover(*out, err);
 }
 
 static bool find_root_key(store *registry, const sw_root *root, const sw_secret_key **key, sw_error **err)
@@ -74,7 +75,8 @@ static bool find_root_key(store *registry, const sw_root *root, const sw_secret_
         return sw_error_hint(err, "if the root key is kept elsewhere, name its file with --root-key");
     if (!sw_public_key_equal(sw_secret_key_public(*key), &root->root_key))
         return sw_error_refuse(err, "bad_key", "this registry's root key is %s, not %s",
-                               sw_public_key_id(&root->root_key).text, sw_public_key_id(sw_secret_key_public(*key)).text);
+                               sw_public_key_id(&root->root_key).text,
+                               sw_public_key_id(sw_secret_key_public(*key)).text);
     return true;
 }
 
@@ -90,9 +92,7 @@ static bool plan_root(store *registry, store_root_change change, sw_root_plan *p
     case STORE_NEW_ROOT_KEY:
         plan->previous_root_key = plan->root_key;
         return store_make_key(registry, STORE_ROOT_ROLE, &plan->root_key, err);
-    case STORE_NEW_EPOCH:
-        plan->epoch++;
-        break;
+    case STORE_NEW_EPOCH: plan->epoch++; break;
     }
     return true;
 }
@@ -105,7 +105,8 @@ static bool drop_journal_if_ahead(store *registry, sw_error **err)
     sw_reader *reader = NULL;
     if (!journal_load(registry, &pending, err))
         return false;
-    const bool ahead = sw_head_parse(pending.base_head, &base, NULL) && store_read(registry, SW_STR(""), &reader, NULL) &&
+    const bool ahead = sw_head_parse(pending.base_head, &base, NULL) &&
+                       store_read(registry, SW_STR(""), &reader, NULL) &&
                        sw_reader_state(reader)->checkpoint.size < base.checkpoint.size;
     return !ahead || set_journal_aside(registry, err);
 }
@@ -113,7 +114,8 @@ static bool drop_journal_if_ahead(store *registry, sw_error **err)
 bool store_add_root(store *registry, store_root_change change, const sw_secret_key *root_key, sw_error **err)
 {
     sw_root_chain roots;
-    if (!(root_key ? store_take_charge(registry, err) : store_lock(registry, err)) || !store_read_roots(registry, &roots, err))
+    if (!(root_key ? store_take_charge(registry, err) : store_lock(registry, err)) ||
+        !store_read_roots(registry, &roots, err))
         return false;
     if (roots.count == SW_ROOT_MAX_VERSION)
         return sw_error_set(err, "a registry has at most %d roots", SW_ROOT_MAX_VERSION);

@@ -30,7 +30,8 @@ static bool open_private(store *registry, sw_error **err)
         return true;
     if (registry->private_fd < 0 || fstat(registry->private_fd, &status) != 0) {
         sw_error_set_errno(err, errno, "cannot open the registry's private folder `%s`", registry->private_path);
-        return sw_error_hint(err, "only the user who owns that folder can change the registry; others publish over HTTP");
+        return sw_error_hint(err,
+                             "only the user who owns that folder can change the registry; others publish over HTTP");
     }
     if (geteuid() == 0 && status.st_uid != 0 && store_become_user(status.st_uid, status.st_gid) != 0)
         return sw_error_set_errno(err, errno, "cannot become the owner of `%s`", registry->private_path);
@@ -70,8 +71,8 @@ bool store_check_writable(const store *registry, sw_error **err)
 
 bool store_lock(store *registry, sw_error **err)
 {
-    return registry->lock_fd >= 0 ||
-           (store_check_writable(registry, err) && sw_file_lock(registry->private_fd, LOCK_FILE, &registry->lock_fd, err));
+    return registry->lock_fd >= 0 || (store_check_writable(registry, err) &&
+                                      sw_file_lock(registry->private_fd, LOCK_FILE, &registry->lock_fd, err));
 }
 
 bool store_take_charge(store *registry, sw_error **err)
@@ -137,7 +138,8 @@ bool store_load_key(store *registry, const char *role, const sw_public_key *key,
                     sw_error **err)
 {
     sw_secret_key *loaded = NULL;
-    if (!sw_secret_key_load(registry->private_fd, sw_path_base(store_key_path(registry, role, key)), NULL, &loaded, err))
+    if (!sw_secret_key_load(registry->private_fd, sw_path_base(store_key_path(registry, role, key)), NULL, &loaded,
+                            err))
         return sw_error_wrap(err, "cannot load the registry's %s key", role);
     *out = sw_arena_own(registry->arena, loaded, free_key);
     return true;

@@ -39,7 +39,7 @@ def registry(tmp_path):
 def traced(options, arguments, body=None, directory=None):
     """Runs the program under strace: as a CGI when there is a body."""
     environment = dict(os.environ) if body is None else wire.cgi_environment(directory, len(body))
-    environment["ASAN_OPTIONS"] = environment.get("ASAN_OPTIONS", "") + ":detect_leaks=0"  # It needs ptrace itself.
+    environment["ASAN_OPTIONS"] = "detect_leaks=0:exitcode=99"  # The leak check needs ptrace for itself.
     command = ["strace", "-qq", *options, wire.PROGRAM, *arguments]
     return subprocess.run(command, input=body or b"", env=environment, capture_output=True)
 
@@ -182,14 +182,16 @@ def publish_until(stop, url, registry, name):
 @pytest.mark.parametrize("kills", [5, pytest.param(100, marks=pytest.mark.slow)])
 def test_eight_publishers_and_a_dying_server_lose_nothing_while_a_client_installs(registry, kills, user):
     names = "alpha bravo charlie delta echo foxtrot golf hotel".split()
-    user.run("registry", "add", "team", registry.directory, "--yes")
+    user.add_registry(registry.directory)
     stop, port, pauses = threading.Event(), servers.free_port(), random.Random(1)
 
     def install_until_stopped():
         installs = 0
         while not stop.is_set():
             name = published(registry.directory)[-1].partition("@")[0]
-            user.run("install", name, cwd=user.folder(f"project-{installs}"))
+            project = user.folder / f"project-{installs}"
+            project.mkdir()
+            user.swpm("install", name, cwd=project)
             installs += 1
             time.sleep(0.02)
         return installs

@@ -9,6 +9,7 @@ import time
 import pytest
 from support import registry_wire as wire
 from support.registry_wire import Key, Requests, published, release, submission
+from support.user import SANITIZED
 
 ALICE, BOB = Key(), Key()
 
@@ -120,7 +121,7 @@ def test_an_upload_that_stalls_holds_nobody_up(registry):
 
 def test_a_big_package_passes_through_little_memory(registry):
     def cap_memory():
-        if not wire.SANITIZED:
+        if not SANITIZED:
             resource.setrlimit(resource.RLIMIT_DATA, (24 << 20, 24 << 20))
 
     big = release(ALICE, "big", files={"data.bin": os.urandom(32 << 20)})

@@ -26,9 +26,11 @@ static void read_submission(sw_str text, sw_arena *arena)
     size_t length = 0;
     sw_strings requests = {0};
     if (!sw_submission_parse_prefix(sw_str_slice(text, 0, SW_SUBMISSION_PREFIX_BYTES), &length, &err) ||
-        !sw_submission_parse_requests(sw_str_slice(text, SW_SUBMISSION_PREFIX_BYTES, text.length), arena, &requests, &err))
+        !sw_submission_parse_requests(sw_str_slice(text, SW_SUBMISSION_PREFIX_BYTES, text.length), arena, &requests,
+                                      &err))
         return;
-    SW_EACH(request, &requests) read_entry(sw_entry_text(arena, 1, sw_str_from(*request)), arena);
+    SW_EACH (request, &requests)
+        read_entry(sw_entry_text(arena, 1, sw_str_from(*request)), arena);
 }
 
 static void read_revocations(sw_str text, sw_arena *arena)
@@ -37,8 +39,7 @@ static void read_revocations(sw_str text, sw_arena *arena)
     sw_revocations *list = NULL;
     if (!sw_revocations_parse(text, arena, &list, &err))
         return;
-    SW_EACH(entry, &list->entries)
-    {
+    SW_EACH (entry, &list->entries) {
         const sw_public_key key = sw_revocations_successor(list, &(*entry)->signer, UINT64_MAX);
         if ((*entry)->kind == SW_LOG_REVOKE &&
             sw_revocations_status(list, (*entry)->subject, (*entry)->version, &key).state != SW_RELEASE_REVOKED)

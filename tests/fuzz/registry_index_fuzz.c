@@ -27,9 +27,9 @@ static void read_index(sw_fetcher *fetcher, sw_str listing)
     sw_trie_files files;
     sw_strings superseded = {0};
     sw_str saved;
-    if (listing.length > 0 && (!sw_trie_list(ledger->index, false, &files, &err) ||
-                               !sw_trie_save(ledger->index, NULL, NULL, &superseded, &saved, &err) ||
-                               !sw_str_equal(saved, listing)))
+    if (listing.length > 0 &&
+        (!sw_trie_list(ledger->index, false, &files, &err) ||
+         !sw_trie_save(ledger->index, NULL, NULL, &superseded, &saved, &err) || !sw_str_equal(saved, listing)))
         abort();
 }
 

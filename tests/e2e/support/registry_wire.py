@@ -6,6 +6,7 @@ import base64
 import hashlib
 import json
 import os
+import re
 import struct
 import subprocess
 import tarfile
@@ -17,6 +18,9 @@ from typing import Any
 import nacl.signing
 import zstandard
 
+from support.user import BIN
+
+PROGRAM = BIN / "swpm-registry"
 NO_HISTORY = bytes(32)
 
 
@@ -194,21 +198,26 @@ def outcome(response: bytes) -> str:
 class Registry:
     """A registry in a folder, driven through the real program."""
 
-    program: Path
     directory: Path
+
+    @classmethod
+    def init(cls, directory: Path, *flags: str) -> "Registry":
+        registry = cls(directory)
+        registry.admin("init", *flags)
+        return registry
 
     @property
     def private(self) -> Path:
         return self.directory.with_name(self.directory.name + ".private")
 
     def admin(self, command: str, *arguments: str | Path, status: int = 0) -> Any:
-        done = subprocess.run([self.program, command, self.directory, *arguments, "--json"], capture_output=True)
+        done = subprocess.run([PROGRAM, command, self.directory, *arguments, "--json"], capture_output=True)
         assert done.returncode == status, done.stdout + done.stderr
         return json.loads(done.stdout)
 
     def post(self, body: bytes) -> str:
         environment = cgi_environment(self.directory, len(body))
-        return outcome(subprocess.run([self.program], input=body, env=environment, capture_output=True, check=True).stdout)
+        return outcome(subprocess.run([PROGRAM], input=body, env=environment, capture_output=True, check=True).stdout)
 
     def publish(self, key: Key, *releases: Release) -> str:
         return self.post(Requests.following(self.directory).publish(key, *releases))
@@ -216,8 +225,12 @@ class Registry:
     def request(self, key: Key, kind: str, subject: str, /, **details: str) -> str:
         return self.post(submission([Requests.following(self.directory).sign(key, kind, subject, details)]))
 
+    def restart_machine(self) -> None:
+        state = self.private / "state"
+        state.write_text(re.sub("(?m)(?<=^boot ).*", lambda old: "0" * len(old.group()), state.read_text()))
+
     def verify(self) -> None:
         """That the public folder, by itself and as it is, is whole: a check with no keys repairs nothing."""
         environment = {**os.environ, "SWPM_REGISTRY_PRIVATE": str(self.private) + ".none"}
-        done = subprocess.run([self.program, "check", self.directory, "--json"], env=environment, capture_output=True)
+        done = subprocess.run([PROGRAM, "check", self.directory, "--json"], env=environment, capture_output=True)
         assert done.returncode == 0 and json.loads(done.stdout)["absent"] == 0, done.stdout + done.stderr

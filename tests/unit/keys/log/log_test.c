@@ -70,8 +70,14 @@ static void numbers_have_one_spelling(void **state)
     static const struct {
         const char *text;
         bool valid;
-    } cases[] = {{"0", true},   {"9007199254740991", true}, {"9007199254740992", false}, {"01", false}, {"-1", false},
-                 {"1 ", false}, {" 1", false},              {"", false}};
+    } cases[] = {{"0", true},
+                 {"9007199254740991", true},
+                 {"9007199254740992", false},
+                 {"01", false},
+                 {"-1", false},
+                 {"1 ", false},
+                 {" 1", false},
+                 {"", false}};
     for (size_t i = 0; i < SW_COUNT(cases); i++) {
         sw_str line = sw_str_from(cases[i].text);
         uint64_t number = 0;

@@ -153,7 +153,8 @@ HELPER memory_registry *found_registry(sw_arena *arena, person root)
 HELPER sw_entry release_draft(const char *name, const char *version, const char *content)
 {
     const sw_digest digest = sw_sha256(sw_str_from(content));
-    return (sw_entry){.subject = name, .version = version, .content_digest = digest, .package_digest = digest, .package_size = 1};
+    return (sw_entry){
+        .subject = name, .version = version, .content_digest = digest, .package_digest = digest, .package_size = 1};
 }
 
 HELPER const sw_entry *apply(memory_registry *registry, sw_writer *writer, person who, sw_entry draft)
@@ -202,11 +203,13 @@ HELPER void forge(memory_registry *registry, person who, person claimed, sw_entr
     draft.sequence = history->entries.count;
     draft.scope_sequence = history->scope ? history->scope->entries.count : 0;
     const sw_entry_binding binding = sw_history_binding(&ledger->authority, history, &draft);
-    char *request = sw_arena_str(registry->arena, sw_entry_sign(registry->arena, &draft, &binding, registry->keys[who]));
+    char *request =
+        sw_arena_str(registry->arena, sw_entry_sign(registry->arena, &draft, &binding, registry->keys[who]));
     memcpy(request, sw_public_key_text(key_of(registry, claimed)).text, SW_KEY_TEXT_LENGTH);
 
     sw_entry *entry = NULL;
-    MUST(sw_entry_parse(sw_entry_text(registry->arena, NOW, sw_str_from(request)), ledger->size, registry->arena, &entry, err));
+    MUST(sw_entry_parse(sw_entry_text(registry->arena, NOW, sw_str_from(request)), ledger->size, registry->arena,
+                        &entry, err));
     publish_many(registry, "filler", ledger->size, 1);
     sw_head head = read_registry(registry)->head;
     ledger = sw_writer_ledger(begin(registry));

@@ -10,7 +10,8 @@ static sw_log_claims grew_from(const sw_checkpoint *earlier)
 }
 
 /* All that an install asks. Appends the entry that it would act on. */
-static bool install(memory_registry *registry, const sw_reader_options *options, const char *name, sw_buf *out, sw_error **err)
+static bool install(memory_registry *registry, const sw_reader_options *options, const char *name, sw_buf *out,
+                    sw_error **err)
 {
     sw_reader_options own = *options;
     own.fetch = memory_fetch;
@@ -39,8 +40,12 @@ static void changing_any_byte_gives_a_refusal_or_the_same_answer(void **state)
 
     const sw_str preview = file_of(registry, SW_PREVIEW_PATH);
     const sw_digest shard = sw_sha256(sw_str_slice(preview, 0, preview.length - head.revoked.length));
-    const sw_registry_path paths[] = {{SW_PREVIEW_PATH}, {SW_HEAD_PATH}, sw_root_path(1), {"tile/0/000.p/3"},
-                                      sw_digest_path(SW_INDEX_FOLDER, &shard), sw_digest_path(SW_REVOKED_FOLDER, &head.revoked.digest)};
+    const sw_registry_path paths[] = {{SW_PREVIEW_PATH},
+                                      {SW_HEAD_PATH},
+                                      sw_root_path(1),
+                                      {"tile/0/000.p/3"},
+                                      sw_digest_path(SW_INDEX_FOLDER, &shard),
+                                      sw_digest_path(SW_REVOKED_FOLDER, &head.revoked.digest)};
     for (size_t i = 0; i < SW_COUNT(paths); i++) {
         const sw_reader_options options = {.identity = &identity, .preview = i == 0};
         const sw_str original = file_of(registry, paths[i].text);
@@ -53,7 +58,8 @@ static void changing_any_byte_gives_a_refusal_or_the_same_answer(void **state)
             SW_AUTO_BUF sw_buf answer = {0};
             /* The preview is only a short cut, so its damage costs nothing. All else must be refused. */
             const bool installed = install(registry, &options, "pdf", &answer, &refusal);
-            if (installed != options.preview || !(installed ? sw_equal(answer.data, right.data) : refusal->kind == SW_REFUSED))
+            if (installed != options.preview ||
+                !(installed ? sw_equal(answer.data, right.data) : refusal->kind == SW_REFUSED))
                 fail_msg("byte %zu of `%s`", at, paths[i].text);
         }
         memory_put(registry, paths[i].text, original, NULL);
@@ -84,7 +90,8 @@ static void a_root_needs_both_root_keys_and_retires_the_online_key(void **state)
     memory_registry *registry = open_registry(arena);
     const sw_head old_head = read_registry(registry)->head;
     SW_AUTO_BUF sw_buf usurper = {0};
-    sw_root_write_next(&registry->roots, &(sw_root_plan){1, key_of(registry, THIEF), registry->keys[THIEF], NULL}, &usurper);
+    sw_root_write_next(&registry->roots, &(sw_root_plan){1, key_of(registry, THIEF), registry->keys[THIEF], NULL},
+                       &usurper);
     MUST_FAIL(sw_root_chain_extend(&registry->roots, sw_buf_view(&usurper), arena, err), "bad_signature");
 
     sw_writer *writer = begin(registry);
@@ -197,7 +204,8 @@ static void five_hundred_names_take_one_round_trip_and_their_proofs_another(void
     }
     const sw_log_claims claims = {.entries = chosen, .entry_count = COUNT};
     const sw_strings tiles = sw_reader_tiles_needed(reader, &claims);
-    SW_EACH(path, &tiles) sw_reader_supply_tile(reader, *path, file_of(registry, *path));
+    SW_EACH (path, &tiles)
+        sw_reader_supply_tile(reader, *path, file_of(registry, *path));
     SW_AUTO_BUF sw_buf proofs = {0};
     MUST(sw_reader_prove(reader, &claims, err) && sw_reader_write_proof(reader, chosen[0], &proofs, err));
     assert_int_equal(tiles.count, 3);
@@ -268,7 +276,8 @@ static void a_copy_is_whole_and_a_second_moves_only_what_is_new(void **state)
     assert_int_equal(position, 1502);
     sw_map live = {0};
     MUST(sw_reader_list_live(reader, arena, &live, err));
-    SW_EACH(path, &live.entries) assert_true(holds(&mirror, path->value));
+    SW_EACH (path, &live.entries)
+        assert_true(holds(&mirror, path->value));
 }
 
 static void a_trie_has_one_shape_however_its_rows_arrive(void **state)
@@ -286,7 +295,8 @@ static void a_trie_has_one_shape_however_its_rows_arrive(void **state)
         MUST(sw_trie_open(&tiny, listings[backwards], &fetcher, &trie, err));
         for (size_t i = 1; i <= ROWS; i++) {
             const sw_str group = sw_str_from(sw_arena_format(arena, "%zu", backwards ? ROWS + 1 - i : i));
-            MUST(sw_trie_set(trie, (sw_row){group, SW_STR("old")}, err) && sw_trie_set(trie, (sw_row){group, group}, err));
+            MUST(sw_trie_set(trie, (sw_row){group, SW_STR("old")}, err) &&
+                 sw_trie_set(trie, (sw_row){group, group}, err));
             if (i == ROWS || (!backwards && i % ROWS_PER_SAVE == 0))
                 MUST(sw_trie_save(trie, memory_put, &registry, &superseded, &listings[backwards], err) &&
                      sw_trie_open(&tiny, listings[backwards], &fetcher, &trie, err));
@@ -297,7 +307,8 @@ static void a_trie_has_one_shape_however_its_rows_arrive(void **state)
     sw_trie_files files;
     size_t shards = 0;
     MUST(sw_trie_list(trie, true, &files, err));
-    SW_EACH(file, &files) shards += file->is_shard;
+    SW_EACH (file, &files)
+        shards += file->is_shard;
     assert_int_equal(shards, ROWS);
 }
 

@@ -26,7 +26,8 @@ enum { MOST_STEPS = 10 };
 
 static sw_entry draft_of(memory_registry *registry, const step *next)
 {
-    const char *subject = next->subject ? next->subject : sw_subject_of_key(registry->arena, key_of(registry, next->about));
+    const char *subject =
+        next->subject ? next->subject : sw_subject_of_key(registry->arena, key_of(registry, next->about));
     sw_entry draft = release_draft(subject, next->version, next->version);
     draft.kind = next->kind;
     draft.key = *key_of(registry, next->key);
@@ -141,7 +142,9 @@ static void each_entry_needs_its_right(void **state)
           {ROTATE(BOB, CAROL)},
           {PUBLISH(CAROL, "pdf", "2.0.0"), .refusal = "not_allowed"}}},
         {"an open registry can shut one key out",
-         {{DISALLOW(THIEF)}, {PUBLISH(THIEF, "pdf", "1.0.0"), .refusal = "not_allowed"}, {PUBLISH(BOB, "pdf", "1.0.0")}}},
+         {{DISALLOW(THIEF)},
+          {PUBLISH(THIEF, "pdf", "1.0.0"), .refusal = "not_allowed"},
+          {PUBLISH(BOB, "pdf", "1.0.0")}}},
     };
     for (size_t i = 0; i < SW_COUNT(stories); i++) {
         SW_AUTO(sw_arena) arena = sw_arena_new();
@@ -165,19 +168,44 @@ static void a_new_publisher_is_followed_only_by_owners_signatures(void **state)
         step steps[MOST_STEPS];
     } stories[] = {
         {"added", true, {{PUBLISH(ALICE, "pdf", "1.0.0")}, {ADD(ALICE, "pdf", BOB)}, {PUBLISH(BOB, "pdf", "2.0.0")}}},
-        {"rotated, and added by the new key", true,
-         {{PUBLISH(ALICE, "pdf", "1.0.0")}, {ROTATE(ALICE, BOB)}, {ADD(BOB, "pdf", CAROL)}, {PUBLISH(CAROL, "pdf", "2.0.0")}}},
-        {"the owner who added her", true,
-         {{PUBLISH(BOB, "pdf", "1.0.0")}, {ADD(BOB, "pdf", ALICE)}, {PUBLISH(ALICE, "pdf", "2.0.0")}, {PUBLISH(BOB, "pdf", "3.0.0")}}},
-        {"added to the scope by its other owner", true,
-         {{BOB, SW_LOG_CLAIM, "a/"}, {ADD(BOB, "a/", ALICE)}, {PUBLISH(ALICE, "a/pdf", "1.0.0")}, {ADD(BOB, "a/", CAROL)}, {PUBLISH(CAROL, "a/pdf", "2.0.0")}}},
-        {"assigned by the operator", false,
+        {"rotated, and added by the new key",
+         true,
+         {{PUBLISH(ALICE, "pdf", "1.0.0")},
+          {ROTATE(ALICE, BOB)},
+          {ADD(BOB, "pdf", CAROL)},
+          {PUBLISH(CAROL, "pdf", "2.0.0")}}},
+        {"the owner who added her",
+         true,
+         {{PUBLISH(BOB, "pdf", "1.0.0")},
+          {ADD(BOB, "pdf", ALICE)},
+          {PUBLISH(ALICE, "pdf", "2.0.0")},
+          {PUBLISH(BOB, "pdf", "3.0.0")}}},
+        {"added to the scope by its other owner",
+         true,
+         {{BOB, SW_LOG_CLAIM, "a/"},
+          {ADD(BOB, "a/", ALICE)},
+          {PUBLISH(ALICE, "a/pdf", "1.0.0")},
+          {ADD(BOB, "a/", CAROL)},
+          {PUBLISH(CAROL, "a/pdf", "2.0.0")}}},
+        {"assigned by the operator",
+         false,
          {{PUBLISH(ALICE, "pdf", "1.0.0")}, {ASSIGN(ONLINE, "pdf", THIEF)}, {PUBLISH(THIEF, "pdf", "2.0.0")}}},
-        {"assigned, and then made to look shared", false,
-         {{PUBLISH(ALICE, "pdf", "1.0.0")}, {ASSIGN(ONLINE, "pdf", THIEF)}, {ADD(THIEF, "pdf", ALICE)}, {PUBLISH(ALICE, "pdf", "2.0.0")}, {ADD(THIEF, "pdf", BOB)}, {PUBLISH(BOB, "pdf", "3.0.0")}}},
-        {"added with a key that was then revoked", false,
-         {{PUBLISH(ALICE, "pdf", "1.0.0")}, {ADD(ALICE, "pdf", THIEF)}, {REVOKE_KEY(ALICE, ALICE)}, {PUBLISH(THIEF, "pdf", "2.0.0")}}},
-        {"in a history that she never signed", false,
+        {"assigned, and then made to look shared",
+         false,
+         {{PUBLISH(ALICE, "pdf", "1.0.0")},
+          {ASSIGN(ONLINE, "pdf", THIEF)},
+          {ADD(THIEF, "pdf", ALICE)},
+          {PUBLISH(ALICE, "pdf", "2.0.0")},
+          {ADD(THIEF, "pdf", BOB)},
+          {PUBLISH(BOB, "pdf", "3.0.0")}}},
+        {"added with a key that was then revoked",
+         false,
+         {{PUBLISH(ALICE, "pdf", "1.0.0")},
+          {ADD(ALICE, "pdf", THIEF)},
+          {REVOKE_KEY(ALICE, ALICE)},
+          {PUBLISH(THIEF, "pdf", "2.0.0")}}},
+        {"in a history that she never signed",
+         false,
          {{PUBLISH(THIEF, "pdf", "1.0.0")}, {ADD(THIEF, "pdf", ALICE)}, {PUBLISH(THIEF, "pdf", "2.0.0")}}},
     };
     for (size_t i = 0; i < SW_COUNT(stories); i++) {
@@ -227,7 +255,8 @@ static void a_request_holds_for_one_registry_one_history_and_one_hour(void **sta
     const sw_entry *first = apply(registry, begin(registry), ALICE, release_draft("pdf", "1.0.0", "a"));
     const sw_entry *entry = NULL;
     MUST_FAIL(sw_writer_apply(begin(found_registry(arena, BOB)), first->text, &entry, err), "bad_signature");
-    MUST_FAIL(sw_writer_apply(begin(registry), sw_entry_text(arena, NOW + SW_HOUR + 1, first->request), &entry, err), "expired");
+    MUST_FAIL(sw_writer_apply(begin(registry), sw_entry_text(arena, NOW + SW_HOUR + 1, first->request), &entry, err),
+              "expired");
 
     sw_writer *writer = begin(registry);
     MUST(sw_writer_apply(writer, first->text, &entry, err));
@@ -262,7 +291,11 @@ static void a_release_has_the_state_of_its_version_or_its_key(void **state)
     SW_AUTO(sw_arena) arena = sw_arena_new();
     memory_registry *registry = open_registry(arena);
     play(registry, "states",
-         (step[MOST_STEPS]){{PUBLISH(ALICE, "pdf", "1.0.0+a")}, {PUBLISH(ALICE, "pdf", "2.0.0")}, {ALICE, SW_LOG_YANK, "pdf", "1.0.0"}, {ALICE, SW_LOG_REVOKE, "pdf", "2.0.0"}, {REVOKE_KEY(BOB, BOB)}});
+         (step[MOST_STEPS]){{PUBLISH(ALICE, "pdf", "1.0.0+a")},
+                            {PUBLISH(ALICE, "pdf", "2.0.0")},
+                            {ALICE, SW_LOG_YANK, "pdf", "1.0.0"},
+                            {ALICE, SW_LOG_REVOKE, "pdf", "2.0.0"},
+                            {REVOKE_KEY(BOB, BOB)}});
     const sw_revocations *list = NULL;
     MUST(sw_reader_revocations(read_registry(registry), &list, err));
     assert_int_equal(sw_revocations_status(list, "pdf", "1.0.0+a", key_of(registry, ALICE)).state, SW_RELEASE_YANKED);
