@@ -70,7 +70,7 @@ REFUSALS = {
     "too many requests": ("too_large", lambda r: submission(["x"] * 4097)),
     "cut off": ("cut_off", lambda r: r.publish(ALICE, release(ALICE, "new"))[:-1]),
     "more than its packages": ("too_large", lambda r: r.publish(ALICE, release(ALICE, "new")) + b"x"),
-    "altered package": ("digest_mismatch", lambda r: flipped(r.publish(ALICE, release(ALICE, "new")), -9)),
+    "altered package": ("bad_package", lambda r: flipped(r.publish(ALICE, release(ALICE, "new")), -9)),
     "two hours old": ("expired", old_request),
     "stale": ("conflict", lambda r: Requests(r.identity).publish(ALICE, release(ALICE, "pdf", "2.0.0"))),
     "not the owner": ("not_owner", lambda r: r.publish(BOB, release(BOB, "pdf", "2.0.0"))),

@@ -127,7 +127,7 @@ static void each_entry_needs_its_right(void **state)
           {REVOKE_KEY(ALICE, ALICE)},
           {ADD(ALICE, "pdf", THIEF), .refusal = "key_retired"},
           {PUBLISH(BOB, "pdf", "2.0.0"), .refusal = "not_owner"},
-          {ASSIGN(ONLINE, "pdf", ALICE), .refusal = "key_retired"},
+          {ASSIGN(ONLINE, "csv", ALICE), .refusal = "key_retired"},
           {ASSIGN(ONLINE, "pdf", BOB)},
           {PUBLISH(BOB, "pdf", "2.0.0")}}},
         {"a closed registry takes allowed keys and their successors",
