@@ -14,7 +14,7 @@ typedef struct {
     char text[96];
 } sw_registry_path;
 
-sw_registry_path sw_package_path(const sw_digest *package_digest);             /* "packages/DIGEST.swpkg" */
+sw_registry_path sw_package_path(const sw_digest *package_digest);            /* "packages/DIGEST.swpkg" */
 sw_registry_path sw_digest_path(const char *folder, const sw_digest *digest); /* "FOLDER/DIGEST" */
 sw_registry_path sw_root_path(uint64_t version);                              /* "root/1" */
 

@@ -1,13 +1,16 @@
 /* The examples of docs/formats/registry.md are what the code writes. */
 #include "format/support/file.h"
 #include "tests/unit/keys/registry/memory_registry.h"
+#include <stdio.h>
 
 static void expect_example(const sw_buf *page, sw_str example)
 {
     SW_AUTO_FREE char *block = sw_format("```text\n%.*s```\n", SW_STR_ARG(example));
     assert_true(example.length > 0);
-    if (!strstr(page->data, block))
-        fail_msg("the page lacks this example:\n%s", block);
+    if (!strstr(page->data, block)) {
+        fputs(block, stderr); /* Too long for cmocka's messages. */
+        fail_msg("the page lacks the example above");
+    }
 }
 
 static sw_str only_shard(memory_registry *registry, const char *folder, sw_str listing)
@@ -26,7 +29,8 @@ static void the_format_page_shows_a_real_registry(void **state)
     sw_entries releases;
     SW_AUTO_BUF sw_buf proof = {0};
     SW_AUTO_BUF sw_buf page = {0};
-    MUST(sw_reader_releases(reader, "pdf", &releases, err) && sw_reader_write_proof(reader, releases.items[0], &proof, err) &&
+    MUST(sw_reader_releases(reader, "pdf", &releases, err) &&
+         sw_reader_write_proof(reader, releases.items[0], &proof, err) &&
          sw_file_read(AT_FDCWD, "docs/formats/registry.md", SW_MIB, &page, err));
 
     expect_example(&page, file_of(registry, "root/1"));
