@@ -6,10 +6,11 @@ enum { SW_SCAN_MAX_PER_RULE = 3 }; /* Findings of one rule in one file. */
 
 typedef struct {
     const char *rule;    /* "download-to-shell" */
-    const char *message; /* "pipes a download into a shell" */
+    const char *message; /* "runs a download without anyone reading it" */
     const char *path;
     size_t line;
     const char *excerpt; /* One short line, safe for a terminal. */
+    bool secret;         /* A key that must not be published. Its excerpt is empty. */
 } sw_scan_finding;
 typedef SW_VEC(sw_scan_finding) sw_scan_findings;
 
@@ -17,6 +18,13 @@ typedef SW_VEC(sw_scan_finding) sw_scan_findings;
 void sw_scan_text(const char *path, sw_str text, size_t first_line, sw_arena *arena, sw_scan_findings *out);
 SW_MUST_CHECK bool sw_scan_tree(sw_tree *tree, sw_arena *arena, sw_scan_findings *out, sw_error **err);
 
-/* "scripts/setup.sh:12 pipes a download into a shell: `curl ... | sh`" */
+/* For sw_tree_pass_options.inspect, with a collector as its `user`. */
+typedef struct {
+    sw_arena *arena;
+    sw_scan_findings findings;
+} sw_scan_collector;
+void sw_scan_piece(void *collector, const char *path, sw_str piece, size_t first_line);
+
+/* "scripts/setup.sh:12 runs a download without anyone reading it: `curl ... | sh`" */
 char *sw_scan_finding_text(sw_arena *arena, const sw_scan_finding *finding);
 json_t *sw_scan_finding_to_json(const sw_scan_finding *finding);

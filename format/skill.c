@@ -32,12 +32,12 @@ static bool lacks(const json_t *keys, const char *key)
     return !value || json_is_null(value);
 }
 
-/* People capitalise keys, and write `use-when` for `use_when`. Ignoring `Effects:` would switch a gate off. */
+/* People capitalise keys, write `use-when` for `use_when`, and mistype. Passing over `Effects:` would open a gate. */
 static void fold_known_keys(loader *load, json_t *keys, const char *file)
 {
     static const char *const known[] = {"name",    "version",  "description",  "license",     "parameters",
                                         "returns", "entry",    "dependencies", "permissions", "optional_dependencies",
-                                        "effects", "env_vars", "use_when",     "not_for",     "examples", "worker", "timeout"};
+                                        "effects", "env_vars", "use_when",     "not_for",     "examples", "worker", "timeout", "requirements"};
     const char *key;
     json_t *value;
     void *next;
@@ -45,13 +45,18 @@ static void fold_known_keys(loader *load, json_t *keys, const char *file)
         SW_AUTO_FREE char *spelling = sw_strdup(key);
         for (char *c = strchr(spelling, '-'); c; c = strchr(c, '-'))
             *c = '_';
-        for (size_t i = 0; i < SW_COUNT(known); i++)
-            if (sw_str_is_ignoring_case(sw_str_from(spelling), known[i]) && !json_object_get(keys, known[i])) {
+        for (size_t i = 0; i < SW_COUNT(known); i++) {
+            if (json_object_get(keys, known[i]))
+                continue;
+            if (sw_str_is_ignoring_case(sw_str_from(spelling), known[i])) {
                 WARN(load, "%s: `%s` was read as `%s`", file, key, known[i]);
                 json_object_set(keys, known[i], value);
                 json_object_del(keys, key);
                 break;
             }
+            if (sw_text_distance(sw_str_from(spelling), sw_str_from(known[i]), 1) == 1)
+                WARN(load, "%s: the key `%s` means nothing to swpm; did you mean `%s`?", file, key, known[i]);
+        }
     }
 }
 
