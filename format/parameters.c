@@ -27,6 +27,18 @@ static bool holds_only_schemas(json_t *object)
     return json_is_object(object);
 }
 
+/* `{type: string, size: int}` has a parameter called `type`: no keyword of a schema but a note has such a value. */
+static bool has_shorthand_beside_type(json_t *object)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach(object, key, value)
+        if (!sw_equal(key, "type") && !sw_equal(key, "title") && !sw_equal(key, "description") && !sw_equal(key, "default") &&
+            !sw_equal(key, "const") && schema_type(sw_json_view(value)))
+            return true;
+    return false;
+}
+
 /* A plain map may have a parameter called `type` or `properties`, but then that holds the parameter's own map. */
 static bool is_schema(json_t *value)
 {
@@ -34,7 +46,7 @@ static bool is_schema(json_t *value)
     for (size_t i = 0; i < SW_COUNT(lists); i++)
         if (json_is_array(json_object_get(value, lists[i])))
             return true;
-    return sw_json_text(value, "type") || sw_json_text(value, "$ref") || sw_json_text(value, "$schema") ||
+    return (sw_json_text(value, "type") && !has_shorthand_beside_type(value)) || sw_json_text(value, "$ref") || sw_json_text(value, "$schema") ||
            holds_only_schemas(json_object_get(value, "properties"));
 }
 

@@ -207,12 +207,6 @@ static bool store(sw_context *context, const char *name, const sw_secret_key *ke
            sw_file_write(AT_FDCWD, key_path(context, arena, name, ".key"), secret_file, KEY_WRITE | SW_WRITE_NEW, err);
 }
 
-bool sw_keyring_add(sw_context *context, const char *name, const sw_secret_key *key, const char *passphrase, sw_error **err)
-{
-    SW_AUTO_SECRET sw_buf text = {0};
-    return sw_secret_key_format(key, passphrase, &text, err) && store(context, name, key, sw_buf_view(&text), err);
-}
-
 bool sw_keyring_import(sw_context *context, const char *name, sw_str text, sw_error **err)
 {
     SW_AUTO(sw_secret_key) key = NULL;
@@ -233,7 +227,7 @@ bool sw_keyring_set_successor(sw_context *context, const char *name, const char 
     return write_name(key_path(context, arena, name, ".next"), successor, err);
 }
 
-bool sw_keyring_choose_passphrase(sw_context *context, sw_buf *out, sw_error **err)
+static bool choose_passphrase(sw_context *context, sw_buf *out, sw_error **err)
 {
     if (variable(PASSPHRASE_VARIABLE)) {
         sw_buf_add_text(out, variable(PASSPHRASE_VARIABLE));
@@ -247,4 +241,13 @@ bool sw_keyring_choose_passphrase(sw_context *context, sw_buf *out, sw_error **e
     if (!ask_secret(context, "The same again: ", &again) || !sw_str_equal(sw_buf_view(out), sw_buf_view(&again)))
         return sw_error_set(err, "the two passphrases differ, so no key was made");
     return true;
+}
+
+bool sw_keyring_create(sw_context *context, const char *name, bool no_passphrase, sw_error **err)
+{
+    SW_AUTO_SECRET sw_buf passphrase = {0};
+    SW_AUTO_SECRET sw_buf text = {0};
+    SW_AUTO(sw_secret_key) key = sw_secret_key_generate();
+    return sw_keyring_check_free(context, name, err) && (no_passphrase || choose_passphrase(context, &passphrase, err)) &&
+           sw_secret_key_format(key, passphrase.data, &text, err) && store(context, name, key, sw_buf_view(&text), err);
 }

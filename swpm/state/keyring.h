@@ -23,13 +23,10 @@ SW_MUST_CHECK bool sw_keyring_unlock(sw_context *context, const char *choice, sw
 
 /* Fails unless `name` is valid and no key has it. */
 SW_MUST_CHECK bool sw_keyring_check_free(sw_context *context, const char *name, sw_error **err);
-/* Stores a key under a name that is free. The first becomes the default. `passphrase` is NULL for none. */
-SW_MUST_CHECK bool sw_keyring_add(sw_context *context, const char *name, const sw_secret_key *key,
-                                  const char *passphrase, sw_error **err);
+/* Makes a key; the first becomes the default. Its passphrase is $SWPM_KEY_PASSPHRASE, else it is asked for twice. */
+SW_MUST_CHECK bool sw_keyring_create(sw_context *context, const char *name, bool no_passphrase, sw_error **err);
 /* The same for the text of a minisign secret key file, which keeps its passphrase. */
 SW_MUST_CHECK bool sw_keyring_import(sw_context *context, const char *name, sw_str text, sw_error **err);
 SW_MUST_CHECK bool sw_keyring_set_default(sw_context *context, const char *name, sw_error **err);
 /* A rotation's note of which key takes over from `name`, so that one cut short goes on with the same key. */
 SW_MUST_CHECK bool sw_keyring_set_successor(sw_context *context, const char *name, const char *successor, sw_error **err);
-/* A passphrase for a new key: $SWPM_KEY_PASSPHRASE, else asked for twice. */
-SW_MUST_CHECK bool sw_keyring_choose_passphrase(sw_context *context, sw_buf *out, sw_error **err);
