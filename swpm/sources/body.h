@@ -5,7 +5,7 @@
 #include "format/support/sha256.h"
 
 enum { SW_BODY_MEMORY_MAX = 256 * 1024 }; /* Larger packages and blobs go through a file. */
-#define SW_SPOOL_PREFIX ".partial-"          /* Starts the name of such a file. */
+#define SW_SPOOL_PREFIX ".partial-"       /* Starts the name of such a file. */
 
 typedef struct {
     sw_buf bytes; /* Unless `in_file`. */
@@ -18,7 +18,7 @@ typedef struct {
 /* `SW_AUTO_BODY sw_body body = {0};` is empty and is released at scope exit. */
 #define SW_AUTO_BODY __attribute__((cleanup(sw_body_release)))
 void sw_body_release(sw_body *body);
-sw_body sw_body_take(sw_body *body); /* Leaves it empty. */
+sw_body sw_body_take(sw_body *body);                    /* Leaves it empty. */
 sw_package_source sw_body_package(const sw_body *body); /* Borrows it. */
 
 /* Reads a plain file, or keeps it open when it is large and `may_stay_in_file`. More than `max_bytes` is an error with

@@ -36,14 +36,16 @@ static bool head_is_unchanged(sw_client *client)
     SW_AUTO_BODY sw_body head = {0};
     bool found = false;
     return sw_client_store(client, 0, &store, NULL) &&
-           sw_store_get(store, &(sw_store_request){.path = SW_HEAD_PATH, .max_bytes = MAX_HEAD_BYTES}, NULL, &head, &found, NULL) &&
+           sw_store_get(store, &(sw_store_request){.path = SW_HEAD_PATH, .max_bytes = MAX_HEAD_BYTES}, NULL, &head,
+                        &found, NULL) &&
            found && sw_str_equal(sw_buf_view(&head.bytes), client->expected.memory.head);
 }
 
 /* With a client of its own, whose haste must not pass to later downloads. */
 static bool fetch_head(sw_client *client, int timeout_seconds, sw_error **err)
 {
-    SW_AUTO(sw_client) hasty = sw_client_new(client->context, client->config, &(sw_client_options){.locked = client->options.locked});
+    SW_AUTO(sw_client) hasty =
+        sw_client_new(client->context, client->config, &(sw_client_options){.locked = client->options.locked});
     hasty->timeout_seconds = timeout_seconds;
     client->expected.loaded = false;
     return sw_client_connect(hasty, err);
@@ -64,7 +66,8 @@ bool sw_client_look(sw_client *client, bool force, sw_error **err)
         return true;
     }
     SW_AUTO(sw_error) failure = NULL;
-    if (fetch_head(client, force ? ASKED_LOOK_TIMEOUT_SECONDS : LOOK_TIMEOUT_SECONDS, &failure) || sw_error_is(failure, "offline"))
+    if (fetch_head(client, force ? ASKED_LOOK_TIMEOUT_SECONDS : LOOK_TIMEOUT_SECONDS, &failure) ||
+        sw_error_is(failure, "offline"))
         return true;
     if (sw_error_is(failure, "cancelled") || (failure->kind == SW_REFUSED && (force || !remote)))
         return sw_error_move(err, &failure);

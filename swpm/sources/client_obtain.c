@@ -1,4 +1,5 @@
-/* From the releases that a project wants to checked packages: their entries, their state, and their place in the log. */
+/* From the releases that a project wants to checked packages: their entries, their state, and their place in the log.
+ */
 #include "swpm/sources/client_packages.h"
 #include "swpm/sources/proof_cache.h"
 
@@ -30,8 +31,10 @@ static bool look_up(sw_client *client, sw_wanted_release *wanted, sw_error **err
     sw_error_raise(err, SW_FAILED, "not_found", "the registry `%s` has no `%s` %s", client->config->name, wanted->name,
                    wanted->version);
     if (client->config->origin == SW_REGISTRY_EMBEDDED)
-        return sw_error_hint(err, "what is published to `local` stays on that machine; have it published to a shared "
-                                  "registry, or run `swpm update %s`", wanted->name);
+        return sw_error_hint(err,
+                             "what is published to `local` stays on that machine; have it published to a shared "
+                             "registry, or run `swpm update %s`",
+                             wanted->name);
     return sw_error_hint(err, "run `swpm update %s` to choose a release that it has", wanted->name);
 }
 
@@ -79,9 +82,11 @@ static bool check_entries(const errand *job, sw_error **err)
             sw_error_refuse(err, "lock_mismatch", "`swpm.lock` pins `%s` %s to %s, but the registry `%s` has %s",
                             entry->subject, entry->version, sw_content_digest_text(wanted->content_digest).text,
                             job->client->config->name, sw_content_digest_text(&entry->content_digest).text);
-            return sw_error_hint(err, "if the lock was edited, restore it from version control; else tell the registry's operator");
+            return sw_error_hint(
+                err, "if the lock was edited, restore it from version control; else tell the registry's operator");
         }
-        const sw_release_status status = sw_revocations_status(revocations, entry->subject, entry->version, &entry->signer);
+        const sw_release_status status =
+            sw_revocations_status(revocations, entry->subject, entry->version, &entry->signer);
         if (status.state == SW_RELEASE_REVOKED)
             return sw_refuse_revoked(entry->subject, entry->version, &status, err);
     }
@@ -135,9 +140,13 @@ bool sw_client_obtain(sw_client *client, sw_wanted_release *wanted, size_t count
             SW_PUSH(client->arena, &job.unproven, wanted[i].entry);
     }
     const sw_checkpoint earlier[] = {client->expected.memory.checkpoint, client->expected.locked};
-    const sw_package_order order = {wanted, count, use, user,
+    const sw_package_order order = {wanted,
+                                    count,
+                                    use,
+                                    user,
                                     .claims = {job.unproven.items, job.unproven.count, earlier, SW_COUNT(earlier)},
-                                    .meanwhile = prove, .meanwhile_user = &job};
+                                    .meanwhile = prove,
+                                    .meanwhile_user = &job};
     /* The entries are checked again because a newer head may have been read on the way. */
     return sw_client_get_packages(client, &order, err) && prove(&job, err) && check_entries(&job, err);
 }

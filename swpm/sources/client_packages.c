@@ -41,7 +41,8 @@ bool sw_package_check_arrival(const sw_entry *entry, const sw_body *body, const 
         return false;
     if (sw_digest_equal(&digest, &entry->package_digest))
         return true;
-    sw_error_refuse(err, "digest_mismatch", "the package of `%s` %s at `%s` is %s", entry->subject, entry->version, location,
+    sw_error_refuse(err, "digest_mismatch", "the package of `%s` %s at `%s` is %s", entry->subject, entry->version,
+                    location,
                     body->size < entry->package_size ? "cut off: it is shorter than the one that was signed"
                                                      : "not the one that was signed: its digest differs");
     return sw_error_hint(err, "it was damaged or tampered with; tell whoever keeps that copy of the registry");
@@ -66,7 +67,8 @@ static bool work(void *user, size_t index, size_t worker, sw_error **err)
     SW_AUTO_BODY sw_body body = sw_body_take(&package->body);
     if (!package->downloaded && !sw_cache_get(job->cache, &entry->package_digest, &body))
         return true;
-    if (package->downloaded && !sw_package_check_arrival(entry, &body, job->client->places.items[job->place], &package->failure))
+    if (package->downloaded &&
+        !sw_package_check_arrival(entry, &body, job->client->places.items[job->place], &package->failure))
         return true;
     if (package->downloaded && job->cache)
         sw_cache_put(job->cache, &entry->package_digest, &body);

@@ -16,10 +16,11 @@ static bool run_as_cgi(sw_context *context, const char *folder, const sw_body *r
     SW_AUTO_BUF sw_buf output = {0};
     const sw_process_options options = {
         .argv = (const char *[]){sw_path_join(arena, context->bin_dir, "swpm-registry"), NULL},
-        .changes = (const char *[]){"GATEWAY_INTERFACE=CGI/1.1", "REQUEST_METHOD=POST", ("PATH_INFO=/" SW_SUBMIT_PATH),
-                                    ("CONTENT_TYPE=" SW_SUBMIT_CONTENT_TYPE), "SERVER_SOFTWARE", "SWPM_SIGNING_KEY",
-                                    "SWPM_KEY_PASSPHRASE", sw_arena_format(arena, "CONTENT_LENGTH=%" PRIu64, request->size),
-                                    sw_arena_format(arena, "SWPM_REGISTRY_DIR=%s", folder), NULL},
+        .changes =
+            (const char *[]){"GATEWAY_INTERFACE=CGI/1.1", "REQUEST_METHOD=POST", ("PATH_INFO=/" SW_SUBMIT_PATH),
+                             ("CONTENT_TYPE=" SW_SUBMIT_CONTENT_TYPE), "SERVER_SOFTWARE", "SWPM_SIGNING_KEY",
+                             "SWPM_KEY_PASSPHRASE", sw_arena_format(arena, "CONTENT_LENGTH=%" PRIu64, request->size),
+                             sw_arena_format(arena, "SWPM_REGISTRY_DIR=%s", folder), NULL},
         .input = sw_buf_view(&request->bytes),
         .input_fd = request->in_file ? request->fd : 0,
         .output = &output,
@@ -44,7 +45,11 @@ static bool send_request(sw_context *context, sw_store *store, const sw_body *re
 {
     if (sw_url_is_http(store->location)) {
         const char *const headers[] = {"Content-Type: " SW_SUBMIT_CONTENT_TYPE, NULL};
-        return sw_store_send(store, (sw_http_request){.url = SW_SUBMIT_PATH, .headers = headers, .upload = request, .patience_seconds = ANSWER_SECONDS}, out, err);
+        return sw_store_send(
+            store,
+            (sw_http_request){
+                .url = SW_SUBMIT_PATH, .headers = headers, .upload = request, .patience_seconds = ANSWER_SECONDS},
+            out, err);
     }
     if (!store->remote && sw_dir_exists(AT_FDCWD, store->location) && store->size_of(store, SW_MIRROR_NOTE_PATH) == 0)
         return run_as_cgi(context, store->location, request, out, err);
@@ -55,10 +60,10 @@ static bool send_request(sw_context *context, sw_store *store, const sw_body *re
 /* An error's code is a literal, so the registry's passes only through this list. */
 static const char *known_code(const char *code)
 {
-    static const char *const codes[] = {"conflict",    "not_allowed",   "not_owner",   "version_exists",
-                                        "not_found",   "key_retired",   "last_owner",  "lookalike_name",
-                                        "too_large",   "bad_signature", "bad_package", "missing_dependency",
-                                        "unsafe_path", "read_only",     "newer_format"};
+    static const char *const codes[] = {
+        "conflict",    "not_allowed",        "not_owner",   "version_exists", "not_found",   "key_retired",
+        "last_owner",  "look_alike",         "revoked",     "expired",        "too_large",   "bad_signature",
+        "bad_package", "missing_dependency", "unsafe_path", "read_only",      "newer_format"};
     for (size_t i = 0; i < SW_COUNT(codes); i++) {
         if (sw_equal(code, codes[i]))
             return codes[i];
@@ -69,7 +74,8 @@ static const char *known_code(const char *code)
 static bool explain_foreign_answer(const char *location, long status, sw_error **err)
 {
     if (status == 413) {
-        sw_error_raise(err, SW_FAILED, "too_large", "the web server at `%s` takes no upload this large (HTTP 413)", location);
+        sw_error_raise(err, SW_FAILED, "too_large", "the web server at `%s` takes no upload this large (HTTP 413)",
+                       location);
         return sw_error_hint(err, "publish fewer skills at once, or have its operator raise the limit");
     }
     if (status >= 300 && status != 404 && status != 405 && status != 501)
@@ -88,7 +94,7 @@ static bool read_answer(const char *location, const sw_http_response *response, 
     const json_t *error = json_object_get(answer, "error");
     if (!sw_json_text(error, "message"))
         return explain_foreign_answer(location, response->status, err);
-    const bool refused = response->status == 403 || response->status == 409 || response->status == 422;
+    const bool refused = response->status == 403 || response->status == 409;
     sw_error_raise(err, refused ? SW_REFUSED : SW_FAILED, known_code(sw_json_text(error, "code")), "%s",
                    sw_json_text(error, "message"));
     return sw_json_text(error, "hint") && sw_error_hint(err, "%s", sw_json_text(error, "hint"));

@@ -33,7 +33,8 @@ bool sw_head_check_age(const sw_registry_config *config, const sw_registry_state
     const int64_t age = sw_clock_now() - state->signed_at;
     if (age <= config->max_age)
         return true;
-    sw_error_refuse(err, "stale_head", "its head was signed %s ago, and `max-age` allows %s, so revocations may be withheld",
+    sw_error_refuse(err, "stale_head",
+                    "its head was signed %s ago, and `max-age` allows %s, so revocations may be withheld",
                     sw_duration_text(age).text, sw_duration_text(config->max_age).text);
     return sw_error_hint(err,
                          "check this machine's clock and have the registry or mirror refreshed; for a mirror that is "
@@ -63,7 +64,8 @@ static bool follows_lock(const sw_expectation *expected, sw_reader *reader, sw_e
         return true;
     if (sw_error_is(failure, "fork") || sw_error_is(failure, "behind")) {
         sw_error_wrap(&failure, "its log does not follow from the one that `swpm.lock` was made with");
-        sw_error_hint(&failure, "refresh the mirror if it is one; else compare notes with whoever last changed the lock");
+        sw_error_hint(&failure,
+                      "refresh the mirror if it is one; else compare notes with whoever last changed the lock");
     }
     return sw_error_move(err, &failure);
 }

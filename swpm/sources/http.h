@@ -17,13 +17,13 @@ typedef struct {
     const char *const *headers; /* "Name: value", ending in NULL. None follows a redirect to another origin. */
     sw_str content;             /* What to send: these bytes, or all of `upload`. */
     const sw_body *upload;
-    uint64_t max_bytes;         /* Of the answer. 0: 16 MiB. */
-    const char *spool_dir;      /* Where a large answer goes. NULL: it stays in memory. */
+    uint64_t max_bytes;    /* Of the answer. 0: 16 MiB. */
+    const char *spool_dir; /* Where a large answer goes. NULL: it stays in memory. */
     const sw_credentials *credentials;
-    const char *ca_file; /* NULL: $SWPM_CA_FILE, else $SSL_CERT_FILE, else the system's. */
-    int timeout_seconds; /* For the whole request. 0: only one that stalls is given up. */
+    const char *ca_file;  /* NULL: $SWPM_CA_FILE, else $SSL_CERT_FILE, else the system's. */
+    int timeout_seconds;  /* For the whole request. 0: only one that stalls is given up. */
     int patience_seconds; /* Added to the silence that counts as a stall, for an answer that takes work. */
-    bool no_retry;       /* Otherwise a lost connection, 408, 429 and 5xx are tried again, with back-off. */
+    bool no_retry;        /* Otherwise a lost connection, 408, 429 and 5xx are tried again, with back-off. */
 } sw_http_request;
 
 typedef struct {

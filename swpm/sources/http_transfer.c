@@ -100,7 +100,8 @@ static void set_credentials(sw_transfer *transfer, const sw_credentials *credent
     }
     const char *netrc_file = credentials->netrc ? transfer->settings->netrc_file : NULL;
     const bool encrypted = sw_url_is_https(transfer->url);
-    if ((!credentials->token && !credentials->user && !netrc_file) || (!encrypted && !sw_url_is_loopback(transfer->url)))
+    if ((!credentials->token && !credentials->user && !netrc_file) ||
+        (!encrypted && !sw_url_is_loopback(transfer->url)))
         return;
     if (!encrypted)
         SET(transfer, CURLOPT_PROXY, ""); /* A proxy would carry them off this machine in the clear. */
@@ -200,10 +201,8 @@ static bool is_passing_fault(const sw_transfer *transfer, CURLcode result)
 {
     const long status = transfer->response.status;
     switch (result) {
-    case CURLE_OK:
-        return status == 408 || status == 429 || status == 500 || (status >= 502 && status <= 504);
-    case CURLE_OPERATION_TIMEDOUT:
-        return transfer->retries == 0; /* Each of these has cost a long wait already. */
+    case CURLE_OK: return status == 408 || status == 429 || status == 500 || (status >= 502 && status <= 504);
+    case CURLE_OPERATION_TIMEDOUT: return transfer->retries == 0; /* Each of these has cost a long wait already. */
     case CURLE_COULDNT_CONNECT:
     case CURLE_GOT_NOTHING:
     case CURLE_PARTIAL_FILE:
@@ -211,10 +210,8 @@ static bool is_passing_fault(const sw_transfer *transfer, CURLcode result)
     case CURLE_SEND_ERROR:
     case CURLE_SSL_CONNECT_ERROR:
     case CURLE_HTTP2:
-    case CURLE_HTTP2_STREAM:
-        return true;
-    default:
-        return false;
+    case CURLE_HTTP2_STREAM: return true;
+    default: return false;
     }
 }
 

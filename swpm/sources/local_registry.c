@@ -48,9 +48,13 @@ static bool create(const local_registry *local, sw_error **err)
     const char *const argv[] = {sw_path_join(local->arena, local->context->bin_dir, "swpm-registry"), "init",
                                 local->location, "--open", NULL};
     int status = 0;
-    if (!sw_process_run(&(sw_process_options){.argv = argv, .changes = (const char *[]){"GATEWAY_INTERFACE", NULL}, .output = &said, .errors = &said}, &status, err))
+    if (!sw_process_run(
+            &(sw_process_options){
+                .argv = argv, .changes = (const char *[]){"GATEWAY_INTERFACE", NULL}, .output = &said, .errors = &said},
+            &status, err))
         return false;
-    return status == 0 || sw_error_set(err, "`swpm-registry init` failed: %s", sw_text_summary(local->arena, sw_buf_view(&said), 0));
+    return status == 0 ||
+           sw_error_set(err, "`swpm-registry init` failed: %s", sw_text_summary(local->arena, sw_buf_view(&said), 0));
 }
 
 static bool load_or_make_key(const local_registry *local, sw_secret_key **out, sw_error **err)
@@ -71,7 +75,8 @@ static bool pack(const local_registry *local, const char *folder, const sw_secre
     SW_AUTO_BUF sw_buf package = {0};
     sw_skill *skill = NULL;
     sw_release release;
-    return sw_skill_load_folder(folder, local->arena, &skill, err) && sw_tree_open_folder(AT_FDCWD, folder, NULL, &tree, err) &&
+    return sw_skill_load_folder(folder, local->arena, &skill, err) &&
+           sw_tree_open_folder(AT_FDCWD, folder, NULL, &tree, err) &&
            (skill->version || sw_error_set(err, "it has no version")) &&
            sw_release_create(tree, skill, NULL, key, local->arena, &package, &release, err) &&
            sw_outbox_add(outbox, &release, out, err) && sw_submission_add(trial, &out->draft, &out->added, err);

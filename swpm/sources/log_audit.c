@@ -54,7 +54,8 @@ static bool replay(void *user, sw_reader *reader, sw_error **err)
     auditor *audit = user;
     const sw_registry_state *state = sw_reader_state(reader);
     audit->subjects = (sw_map){0};
-    *audit->report = (sw_log_report){.identity = state->identity, .checkpoint = state->checkpoint, .signed_at = state->signed_at};
+    *audit->report =
+        (sw_log_report){.identity = state->identity, .checkpoint = state->checkpoint, .signed_at = state->signed_at};
     return sw_registry_replay(reader, visit, audit, err);
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     sw_client *client;
     sw_cache *cache;
     sw_mirror_target target;
+    sw_mirror_condition condition;
     /* Of one attempt: */
     sw_store *source;
     sw_mirror_note source_note;
@@ -35,9 +36,7 @@ static bool holds(const mirror *job, const char *path, uint64_t size)
 static bool plan_release(void *user, const sw_entry *entry, sw_error **err)
 {
     mirror *job = user;
-    /* Nothing installs a revoked release, so its package has no business crossing the gap. */
-    if (entry->kind != SW_LOG_PUBLISH ||
-        sw_revocations_status(job->revocations, entry->subject, entry->version, &entry->signer).state == SW_RELEASE_REVOKED)
+    if (!sw_mirror_carries(job->revocations, entry))
         return true;
     const sw_digest_text digest = sw_digest_hex(&entry->package_digest);
     const sw_mirror_note *offer = &job->source_note;
@@ -51,8 +50,9 @@ static bool plan_release(void *user, const sw_entry *entry, sw_error **err)
         json_object_set_new(job->target.note.packages, digest.text, json_true());
     if (wanted && (!held || job->options->repair)) {
         SW_PUSH(job->arena, &job->report->added,
-                (sw_mirrored_release){sw_arena_text(job->arena, entry->subject), sw_arena_text(job->arena, entry->version),
-                                      entry->signer, entry->package_digest, entry->package_size});
+                (sw_mirrored_release){sw_arena_text(job->arena, entry->subject),
+                                      sw_arena_text(job->arena, entry->version), entry->signer, entry->package_digest,
+                                      entry->package_size});
         job->report->added_bytes += entry->package_size;
     }
     return sw_context_proceed(job->context, err);
@@ -65,7 +65,8 @@ static bool list_withdrawn(const mirror *job, uint64_t from, sw_error **err)
         sw_entry *kept = NULL;
         if ((*listed)->position < from || (*listed)->kind == SW_LOG_KEY_ROTATE)
             continue;
-        if (!sw_entry_parse((sw_str){sw_arena_str(job->arena, text), text.length}, (*listed)->position, job->arena, &kept, err))
+        if (!sw_entry_parse((sw_str){sw_arena_str(job->arena, text), text.length}, (*listed)->position, job->arena,
+                            &kept, err))
             return false;
         SW_PUSH(job->arena, &job->report->withdrawn, kept);
     }
@@ -146,7 +147,8 @@ static bool copy_own_blob(mirror *job, const sw_mirror_blob *own, sw_error **err
     sw_noted_blob blob = {.name = own->name};
     if (own->bytes.length == 0 && !sw_cache_get(job->cache, &own->name, &body))
         return sw_error_set(err, "`%s` is not in the cache", own->label);
-    if ((own->bytes.length > 0 && !sw_body_append(&body, own->bytes, NULL, err)) || !sw_body_digest(&body, &blob.sha256, err))
+    if ((own->bytes.length > 0 && !sw_body_append(&body, own->bytes, NULL, err)) ||
+        !sw_body_digest(&body, &blob.sha256, err))
         return false;
     blob.size = body.size;
     return keep_blob(job, &blob, own->label, &body, err);
@@ -188,7 +190,7 @@ static bool copy_blobs(mirror *job, sw_error **err)
 static bool has_file(void *user, const char *path)
 {
     const mirror *job = user;
-    return job->same_epoch && !job->options->repair && sw_mirror_target_size_of(&job->target, path) > 0;
+    return job->same_epoch && job->condition != SW_MIRROR_DAMAGED && sw_mirror_target_size_of(&job->target, path) > 0;
 }
 
 static bool put_file(void *user, const char *path, sw_str bytes, sw_error **err)
@@ -200,7 +202,7 @@ static bool put_file(void *user, const char *path, sw_str bytes, sw_error **err)
 static bool has_head_of(const mirror *job, const sw_registry_state *source)
 {
     const sw_registry_state *held = job->target.reader ? sw_reader_state(job->target.reader) : NULL;
-    return held && !job->options->repair && held->root_version == source->root_version &&
+    return held && job->condition != SW_MIRROR_DAMAGED && held->root_version == source->root_version &&
            sw_digest_equal(&held->checkpoint.root, &source->checkpoint.root) && held->signed_at >= source->signed_at;
 }
 
@@ -230,7 +232,8 @@ static bool refresh(void *user, sw_reader *reader, sw_error **err)
     note->complete = report->complete;
     note->second_hand = job->source_note.present;
     return sw_mirror_target_put_note(&job->target, err) &&
-           (!new_head || sw_registry_copy(reader, &(sw_copy_options){put_file, has_file, job}, err));
+           (!new_head || (sw_registry_copy(reader, &(sw_copy_options){put_file, has_file, job}, err) &&
+                          sw_mirror_target_prune(&job->target, reader, err)));
 }
 
 /* Decided from the source's head alone, which is then the only request. */
@@ -238,7 +241,7 @@ static bool is_up_to_date(const mirror *job)
 {
     const sw_mirror_note *note = &job->target.note;
     const sw_registry_state *source = sw_client_state(job->client);
-    return note->complete && !note->second_hand && job->options->everything &&
+    return note->complete && !note->second_hand && job->options->everything && job->condition == SW_MIRROR_INTACT &&
            sw_digest_equal(&note->identity, &source->identity) && !start_report(job, source);
 }
 
@@ -249,7 +252,8 @@ bool sw_mirror(sw_context *context, const sw_registry_config *source, const sw_m
     SW_AUTO(sw_arena) scratch = sw_arena_new();
     mirror job = {context, options, arena, out, .cache = cache};
     /* Only a look at first, so that a mistake in the source leaves no empty destination behind. */
-    if (!sw_mirror_target_open(context, options->destination, &(sw_store_options){.personal = true}, scratch, &job.target, err))
+    if (!sw_mirror_target_open(context, options->destination, &(sw_store_options){.personal = true}, scratch,
+                               &job.target, err))
         return false;
     sw_registry_config config = *source;
     if (!config.has_identity && config.origin != SW_REGISTRY_EMBEDDED && job.target.note.present) {
@@ -259,7 +263,9 @@ bool sw_mirror(sw_context *context, const sw_registry_config *source, const sw_m
     SW_AUTO(sw_client) client = job.client = sw_client_new(context, &config, NULL);
     if (!sw_client_connect(client, err))
         return false;
+    job.condition = options->repair ? SW_MIRROR_DAMAGED : sw_mirror_target_inspect(&job.target);
     const sw_store_options writing = {.writable = !options->dry_run, .listed = true, .personal = true};
-    return is_up_to_date(&job) || (sw_mirror_target_open(context, options->destination, &writing, scratch, &job.target, err) &&
-                                   sw_client_read(client, refresh, &job, err));
+    return is_up_to_date(&job) ||
+           (sw_mirror_target_open(context, options->destination, &writing, scratch, &job.target, err) &&
+            sw_client_read(client, refresh, &job, err));
 }

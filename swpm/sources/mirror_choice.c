@@ -44,7 +44,8 @@ static bool grant(chooser *choice, const sw_mirror_wish *wish, bool *matched, sw
     return true;
 }
 
-bool sw_mirror_choose(sw_reader *reader, const sw_mirror_wishes *wishes, sw_arena *arena, sw_map *chosen, sw_error **err)
+bool sw_mirror_choose(sw_reader *reader, const sw_mirror_wishes *wishes, sw_arena *arena, sw_map *chosen,
+                      sw_error **err)
 {
     chooser choice = {reader, arena, chosen, .next = *wishes};
     for (bool asked = true; choice.next.count > 0; asked = false) {

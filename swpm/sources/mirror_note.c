@@ -14,8 +14,9 @@ bool sw_mirror_note_blob(const sw_mirror_note *note, const char *name, sw_noted_
 
 void sw_mirror_note_add_blob(sw_mirror_note *note, const sw_noted_blob *blob)
 {
-    json_object_set_new(note->blobs, sw_digest_hex(&blob->name).text,
-                        json_pack("{sssI}", "sha256", sw_digest_hex(&blob->sha256).text, "size", (json_int_t)blob->size));
+    json_object_set_new(
+        note->blobs, sw_digest_hex(&blob->name).text,
+        json_pack("{sssI}", "sha256", sw_digest_hex(&blob->sha256).text, "size", (json_int_t)blob->size));
 }
 
 static bool has_sound_blobs(const sw_mirror_note *note)
@@ -38,7 +39,8 @@ bool sw_mirror_note_parse(sw_str text, sw_arena *arena, sw_mirror_note *out, sw_
     sw_json_own(arena, note);
     const json_int_t version = json_integer_value(json_object_get(note, "swpm-mirror"));
     if (version > NOTE_VERSION) {
-        sw_error_raise(err, SW_FAILED, "newer_format", "it has format %" JSON_INTEGER_FORMAT ", from a newer swpm", version);
+        sw_error_raise(err, SW_FAILED, "newer_format", "it has format %" JSON_INTEGER_FORMAT ", from a newer swpm",
+                       version);
         return sw_error_hint(err, "upgrade swpm");
     }
     *out = (sw_mirror_note){.present = true,

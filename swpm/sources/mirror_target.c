@@ -1,5 +1,7 @@
 /* Opens the place that a mirror is written to, and keeps it from being overwritten by anything but its own future. */
 #include "swpm/sources/mirror_target.h"
+#include "format/support/path.h"
+#include "keys/registry/copy.h"
 #include "swpm/sources/registry_memory.h"
 
 static void release_reader(void *reader)
@@ -35,15 +37,17 @@ bool sw_mirror_target_open(sw_context *context, const char *location, const sw_s
         return false;
     if (!out->note.present)
         return !options->listed || check_is_free(out, err);
-    const sw_reader_options reading = {.fetch = sw_store_fetch_files, .user = out->store, .identity = &out->note.identity};
+    const sw_reader_options reading = {
+        .fetch = sw_store_fetch_files, .user = out->store, .identity = &out->note.identity};
     SW_AUTO(sw_error) failure = NULL;
     if (sw_reader_open(&reading, &out->reader, &failure)) {
         sw_arena_own(arena, out->reader, release_reader);
         return true;
     }
-    /* An unfinished or damaged copy is finished or mended; one that cannot be read may well be newer than the source. */
-    return failure->kind == SW_REFUSED || sw_error_is(failure, "not_a_registry") || sw_error_is(failure, "superseded") ||
-           sw_error_move(err, &failure);
+    /* An unfinished or damaged copy is finished or mended; one that cannot be read may well be newer than the source.
+     */
+    return failure->kind == SW_REFUSED || sw_error_is(failure, "not_a_registry") ||
+           sw_error_is(failure, "superseded") || sw_error_move(err, &failure);
 }
 
 static bool check_follows(const sw_mirror_target *target, sw_reader *source, sw_error **err)
@@ -58,7 +62,8 @@ static bool check_follows(const sw_mirror_target *target, sw_reader *source, sw_
     const sw_revocations *after = NULL;
     if (held->checkpoint.epoch != offered->checkpoint.epoch || !sw_reader_revocations(target->reader, &before, NULL))
         return true;
-    return sw_reader_revocations(source, &after, err) && sw_revocations_check_extends(after, sw_buf_view(&before->text), err);
+    return sw_reader_revocations(source, &after, err) &&
+           sw_revocations_check_extends(after, sw_buf_view(&before->text), err);
 }
 
 bool sw_mirror_target_admit(sw_context *context, const sw_mirror_target *target, sw_reader *source, sw_error **err)
@@ -79,6 +84,69 @@ bool sw_mirror_target_admit(sw_context *context, const sw_mirror_target *target,
     if (failure->kind == SW_REFUSED)
         sw_error_wrap(&failure, "it does not follow from what `%s` holds, and would roll that back", target->location);
     return sw_error_move(err, &failure);
+}
+
+/* Nothing installs a revoked release, so its package has no business crossing the gap. */
+bool sw_mirror_carries(const sw_revocations *revocations, const sw_entry *entry)
+{
+    return entry->kind == SW_LOG_PUBLISH &&
+           sw_revocations_status(revocations, entry->subject, entry->version, &entry->signer).state !=
+               SW_RELEASE_REVOKED;
+}
+
+typedef struct {
+    const sw_mirror_target *target;
+    const sw_revocations *revocations;
+    bool lacks_packages;
+} inspection;
+
+static bool inspect_entry(void *user, const sw_entry *entry, sw_error **err)
+{
+    (void)err;
+    inspection *look = user;
+    if (sw_mirror_carries(look->revocations, entry))
+        look->lacks_packages |=
+            sw_mirror_target_size_of(look->target, sw_package_path(&entry->package_digest).text) != entry->package_size;
+    return true;
+}
+
+sw_mirror_condition sw_mirror_target_inspect(const sw_mirror_target *target)
+{
+    if (!target->reader || target->store->remote)
+        return target->reader ? SW_MIRROR_INTACT : SW_MIRROR_DAMAGED;
+    SW_AUTO(sw_arena) arena = sw_arena_new();
+    inspection look = {.target = target};
+    sw_map live = {0};
+    if (!sw_reader_revocations(target->reader, &look.revocations, NULL) ||
+        !sw_reader_list_live(target->reader, arena, &live, NULL) ||
+        !sw_reader_each_entry(target->reader, 0, inspect_entry, &look, NULL))
+        return SW_MIRROR_DAMAGED;
+    SW_EACH (file, &live.entries) {
+        /* The revocation list has been read above, and an empty one has no file. */
+        if (!sw_str_starts_with(file->key, SW_REVOKED_FOLDER) && sw_mirror_target_size_of(target, file->value) == 0)
+            return SW_MIRROR_DAMAGED;
+    }
+    return look.lacks_packages ? SW_MIRROR_LACKS_PACKAGES : SW_MIRROR_INTACT;
+}
+
+/* Only what is named as the registry names its files, in case someone keeps their own there. */
+static bool is_superseded(void *live, const char *path)
+{
+    sw_digest digest;
+    return sw_digest_parse(sw_str_from(sw_path_base(path)), &digest) && !sw_map_find(live, path);
+}
+
+bool sw_mirror_target_prune(const sw_mirror_target *target, sw_reader *source, sw_error **err)
+{
+    static const char *const folders[] = {SW_INDEX_FOLDER, SW_CATALOG_FOLDER, SW_REVOKED_FOLDER};
+    SW_AUTO(sw_arena) arena = sw_arena_new();
+    sw_map live = {0};
+    if (!target->reader || !target->store->prune || !sw_reader_list_live(target->reader, arena, &live, NULL))
+        return true;
+    bool pruned = sw_reader_list_live(source, arena, &live, err);
+    for (size_t i = 0; pruned && i < SW_COUNT(folders); i++)
+        pruned = target->store->prune(target->store, folders[i], is_superseded, &live, err);
+    return pruned;
 }
 
 bool sw_mirror_target_put(sw_mirror_target *target, const char *path, sw_body *body, sw_error **err)

@@ -3,6 +3,8 @@
 #include "keys/registry/reader.h"
 #include "swpm/sources/mirror_note.h"
 
+bool sw_mirror_carries(const sw_revocations *revocations, const sw_entry *entry); /* Its package, if it has one. */
+
 typedef struct {
     const char *location;
     sw_store *store; /* NULL for one that is only looked at and does not exist. */
@@ -16,6 +18,12 @@ SW_MUST_CHECK bool sw_mirror_target_open(sw_context *context, const char *locati
 /* Refuses a source that is another registry, or whose log or revocations do not follow from the target's. */
 SW_MUST_CHECK bool sw_mirror_target_admit(sw_context *context, const sw_mirror_target *target, sw_reader *source,
                                           sw_error **err);
+
+/* Packages are not synced, so a mirror on a disk is looked over instead: by size, as power loss leaves them. */
+typedef enum { SW_MIRROR_INTACT, SW_MIRROR_LACKS_PACKAGES, SW_MIRROR_DAMAGED } sw_mirror_condition;
+sw_mirror_condition sw_mirror_target_inspect(const sw_mirror_target *target);
+/* Removes the index files that neither `source`, just copied, nor the head that it replaced has a use for. */
+SW_MUST_CHECK bool sw_mirror_target_prune(const sw_mirror_target *target, sw_reader *source, sw_error **err);
 
 uint64_t sw_mirror_target_size_of(const sw_mirror_target *target, const char *path);
 /* Errors have the code "destination", so that nobody takes them for the source's. */

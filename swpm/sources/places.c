@@ -34,7 +34,8 @@ static const char *secret(const char *prefix, const char *suffix, sw_arena *aren
 {
     SW_AUTO_FREE char *name = sw_format("%s_%s", prefix, suffix);
     sw_str value = sw_str_from(getenv(name));
-    while (sw_str_take_suffix(&value, "\n") || sw_str_take_suffix(&value, "\r")) {} /* It was read from a file. */
+    while (sw_str_take_suffix(&value, "\n") || sw_str_take_suffix(&value, "\r")) {
+    } /* It was read from a file. */
     return value.length > 0 ? sw_arena_str(arena, value) : NULL;
 }
 
@@ -59,8 +60,10 @@ void sw_place_explain_denial(const sw_registry_config *config, const char *locat
         return;
     SW_AUTO(sw_arena) arena = sw_arena_new();
     if (!is_personal(config, location)) {
-        sw_error_hint(err, "credentials go only to registries that you added; if you trust it, run `swpm registry add %s %s --id %s`",
-                      config->name, sw_text_shell_word(arena, location), sw_digest_hex(&config->identity).text);
+        sw_error_hint(
+            err,
+            "credentials go only to registries that you added; if you trust it, run `swpm registry add %s %s --id %s`",
+            config->name, sw_text_shell_word(arena, location), sw_digest_hex(&config->identity).text);
     } else if (sw_url_is_s3(location)) {
         sw_error_hint(err, "check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_REGION");
     } else if (!sw_url_is_https(location) && !sw_url_is_loopback(location)) {

@@ -60,9 +60,11 @@ static bool parse_url(const char *text, sw_arena *arena, const char **out, sw_er
     for (const char *byte = text; *byte; byte++)
         plain &= (unsigned char)*byte > ' ';
     if (!plain)
-        return sw_error_raise(err, SW_FAILED, "bad_location", "a registry's URL is a host and a path, with no spaces or query");
+        return sw_error_raise(err, SW_FAILED, "bad_location",
+                              "a registry's URL is a host and a path, with no spaces or query");
     sw_str url = sw_str_from(text);
-    while (sw_str_take_suffix(&url, "/")) {}
+    while (sw_str_take_suffix(&url, "/")) {
+    }
     *out = sw_arena_str(arena, url);
     return true;
 }
@@ -133,7 +135,8 @@ static bool read_file(const sw_context *context, const settings_file *file, sw_a
 {
     json_t *entries = json_object_get(file->settings, "registries");
     if (entries && !json_is_object(entries) && !json_is_null(entries))
-        return sw_error_raise(err, SW_FAILED, "bad_setting", "`registries` must give each name a `location` and an `id`");
+        return sw_error_raise(err, SW_FAILED, "bad_setting",
+                              "`registries` must give each name a `location` and an `id`");
     const size_t first = out->all.count;
     const char *name;
     json_t *entry;

@@ -33,8 +33,8 @@ typedef struct {
 SW_MUST_CHECK bool sw_registries_load(sw_context *context, const json_t *project_settings, const char *project_root,
                                       sw_arena *arena, sw_registries *out, sw_error **err);
 /* A NULL `name` is the default. An unknown one has the code "unknown_registry", and a near match. */
-SW_MUST_CHECK bool sw_registries_find(const sw_registries *registries, const char *name,
-                                      const sw_registry_config **out, sw_error **err);
+SW_MUST_CHECK bool sw_registries_find(const sw_registries *registries, const char *name, const sw_registry_config **out,
+                                      sw_error **err);
 const sw_registry_config *sw_registries_find_identity(const sw_registries *registries, const sw_digest *identity);
 
 /* What people see and files hold: 64 hex digits. Parsing also takes "sha256:" before them. */

@@ -41,7 +41,8 @@ bool sw_client_store(sw_client *client, size_t place, sw_store **out, sw_error *
     const char *location = client->places.items[place];
     if (!store && client->config->origin == SW_REGISTRY_EMBEDDED && !sw_local_prepare(client->context, location, err))
         return false;
-    if (!store && !sw_place_open(client->context, client->config, location, client->timeout_seconds, client->arena, &store, err))
+    if (!store &&
+        !sw_place_open(client->context, client->config, location, client->timeout_seconds, client->arena, &store, err))
         return false;
     *out = client->stores[place] = store;
     return true;
@@ -134,7 +135,8 @@ bool sw_client_read(sw_client *client, sw_reader_use *use, void *user, sw_error 
         }
         const bool passes = is_fault_of_place(failure, opened);
         if (passes || !opened)
-            sw_error_wrap(&failure, "cannot use the registry `%s` at `%s`", client->config->name, sw_client_location(client));
+            sw_error_wrap(&failure, "cannot use the registry `%s` at `%s`", client->config->name,
+                          sw_client_location(client));
         if (!passes)
             return sw_error_move(err, &failure);
         sw_client_pass_over(client, client->place++, &failure, &worst);

@@ -24,7 +24,8 @@ sw_client *sw_client_new(sw_context *context, const sw_registry_config *config, 
 void sw_client_free(sw_client *client); /* Accepts NULL. */
 SW_DEFINE_AUTO(sw_client, sw_client_free)
 
-/* Fetches the head, once. Besides the reader's codes: "offline", "unreachable", "unauthorized", "stale_head", "fork". */
+/* Fetches the head, once. Besides the reader's codes: "offline", "unreachable", "unauthorized", "stale_head", "fork".
+ */
 SW_MUST_CHECK bool sw_client_connect(sw_client *client, sw_error **err);
 const sw_registry_state *sw_client_state(const sw_client *client); /* NULL until it has connected. */
 const char *sw_client_location(const sw_client *client);           /* The place in use. */

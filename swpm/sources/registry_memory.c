@@ -55,7 +55,8 @@ bool sw_registry_memory_parse(sw_str text, sw_arena *arena, sw_registry_memory *
     if (version != MEMORY_VERSION || !sw_str_next(&text, '\n', &checkpoint) ||
         !sw_checkpoint_parse(checkpoint, &out->checkpoint, NULL) || !take_number(&text, "signed ", &signed_at) ||
         signed_at > INT64_MAX || !take_section(&text, "head ", &out->head) ||
-        !take_section(&text, "roots ", &out->roots) || !take_section(&text, "revoked ", &revocations) || text.length > 0)
+        !take_section(&text, "roots ", &out->roots) || !take_section(&text, "revoked ", &revocations) ||
+        text.length > 0)
         return sw_error_refuse(err, "damaged", "it is damaged");
     out->signed_at = (int64_t)signed_at;
     return sw_revocations_parse(revocations, arena, &out->revocations, err);
@@ -169,7 +170,7 @@ static json_t *head_to_json(sw_str head, sw_str roots)
 }
 
 bool sw_registry_evidence_keep(sw_context *context, const sw_registry_state *offered, sw_str earlier_head,
-                                      sw_str earlier_roots, sw_error **err)
+                               sw_str earlier_roots, sw_error **err)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
     SW_AUTO(json_t) evidence =

@@ -68,18 +68,22 @@ static const char *find_key(const config_file *file, const char *name)
 static bool change_entry(config_file *file, const sw_registry_change *change, sw_error **err)
 {
     const char *key = find_key(file, change->name);
-    const char *pinned = key ? sw_json_text(json_object_get(json_object_get(file->settings, "registries"), key), "id") : NULL;
+    const char *pinned =
+        key ? sw_json_text(json_object_get(json_object_get(file->settings, "registries"), key), "id") : NULL;
     sw_digest identity;
     if (pinned && sw_identity_parse(pinned, &identity, NULL) && !sw_digest_equal(&identity, &change->identity)) {
         sw_error_refuse(err, "wrong_identity", "`%s` names the registry %s, and this one is %s", change->name, pinned,
                         sw_digest_hex(&change->identity).text);
-        return sw_error_hint(err, "choose another name; if it has really been replaced, run `swpm registry remove %s` first", change->name);
+        return sw_error_hint(err,
+                             "choose another name; if it has really been replaced, run `swpm registry remove %s` first",
+                             change->name);
     }
     SW_AUTO(json_t) members = json_object();
     sw_json_set_text(members, "location", change->location);
     sw_json_set_text(members, "id", sw_digest_hex(&change->identity).text);
     if (change->mirrors.count > 0 || change->clear_mirrors)
-        json_object_set_new(members, "mirrors", change->mirrors.count > 0 ? sw_json_from_strings(&change->mirrors) : json_null());
+        json_object_set_new(members, "mirrors",
+                            change->mirrors.count > 0 ? sw_json_from_strings(&change->mirrors) : json_null());
     sw_json_set_text(members, "max-age", change->max_age);
     sw_json_set_text(members, "ca-file", change->ca_file);
     return sw_yaml_update(&file->text, SW_YAML_PATH("registries", key ? key : change->name), members, err);
@@ -109,6 +113,7 @@ bool sw_registry_settings_remove(sw_context *context, sw_config_level level, con
     }
     const bool is_default = spells(&file, sw_json_text(file.settings, "registry"), name);
     return (sw_yaml_remove(&file.text, SW_YAML_PATH("registries", key), err) &&
-            (!is_default || sw_yaml_remove(&file.text, SW_YAML_PATH("registry"), err)) && config_file_save(context, &file, err)) ||
+            (!is_default || sw_yaml_remove(&file.text, SW_YAML_PATH("registry"), err)) &&
+            config_file_save(context, &file, err)) ||
            sw_error_wrap(err, "cannot change `%s`", file.path);
 }

@@ -68,8 +68,5 @@ bool sw_store_fetch_files(void *store, sw_registry_file *files, size_t count, sw
         const char *path = files[i].path.text;
         requests[i] = (sw_store_request){path, files[i].max_bytes, .optional = !sw_equal(path, SW_HEAD_PATH)};
     }
-    if (((sw_store *)store)->get(store, &(sw_store_batch){requests, count, NULL, keep_file, files}, err))
-        return true;
-    /* More than was signed for is not what was signed for. */
-    return err && sw_error_is(*err, "too_large") && sw_error_reclassify(err, SW_REFUSED, "too_large");
+    return ((sw_store *)store)->get(store, &(sw_store_batch){requests, count, NULL, keep_file, files}, err);
 }

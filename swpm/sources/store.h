@@ -23,6 +23,8 @@ typedef struct {
     void *user;
 } sw_store_batch;
 
+typedef bool sw_path_test(void *user, const char *path);
+
 /* A kind of store starts its struct with this one. One thread at a time may use it. */
 struct sw_store {
     const char *location;
@@ -33,6 +35,8 @@ struct sw_store {
     /* Readers see all of a file or none. It may take the body, and may put off the work. */
     bool (*put)(sw_store *store, const char *path, sw_body *body, sw_error **err);
     bool (*flush)(sw_store *store, sw_error **err); /* All that was put is there before what follows. */
+    /* Removes the files directly in `folder` that `unwanted` picks. NULL where nothing can be removed. */
+    bool (*prune)(sw_store *store, const char *folder, sw_path_test *unwanted, void *user, sw_error **err);
 };
 
 typedef struct {
@@ -58,6 +62,6 @@ bool sw_store_fetch_files(void *store, sw_registry_file *files, size_t count, sw
 SW_MUST_CHECK bool sw_store_send(sw_store *store, sw_http_request request, sw_http_response *out, sw_error **err);
 
 /* The kinds, among which sw_store_open chooses. */
-typedef bool sw_store_opener(sw_context *context, const char *location, const sw_store_options *options, sw_arena *arena,
-                             sw_store **out, sw_error **err);
+typedef bool sw_store_opener(sw_context *context, const char *location, const sw_store_options *options,
+                             sw_arena *arena, sw_store **out, sw_error **err);
 sw_store_opener sw_store_open_folder, sw_store_open_tar, sw_store_open_web, sw_store_open_s3;

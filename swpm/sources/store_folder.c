@@ -1,4 +1,5 @@
 /* A folder as a store. */
+#include "format/support/path.h"
 #include "swpm/sources/store.h"
 #include <errno.h>
 #include <sys/file.h>
@@ -47,6 +48,21 @@ static bool folder_flush(sw_store *store, sw_error **err)
     return true;
 }
 
+static bool folder_prune(sw_store *store, const char *folder, sw_path_test *unwanted, void *user, sw_error **err)
+{
+    const int dir_fd = ((folder_store *)store)->dir_fd;
+    SW_AUTO(sw_arena) arena = sw_arena_new();
+    sw_strings names = {0};
+    if (!sw_dir_list(dir_fd, folder, arena, &names, err))
+        return false;
+    SW_EACH (name, &names) {
+        const char *path = sw_path_join(arena, folder, *name);
+        if (unwanted(user, path) && unlinkat(dir_fd, path, 0) != 0)
+            return sw_error_set_errno(err, errno, "cannot remove `%s` from `%s`", path, store->location);
+    }
+    return true;
+}
+
 static void folder_close(void *store)
 {
     close(((folder_store *)store)->dir_fd);
@@ -56,8 +72,9 @@ bool sw_store_open_folder(sw_context *context, const char *location, const sw_st
                           sw_store **out, sw_error **err)
 {
     folder_store *folder = SW_ARENA_NEW(arena, folder_store);
-    *folder = (folder_store){{.get = folder_get, .size_of = folder_size_of, .put = folder_put, .flush = folder_flush},
-                             .context = context};
+    *folder = (folder_store){
+        {.get = folder_get, .size_of = folder_size_of, .put = folder_put, .flush = folder_flush, .prune = folder_prune},
+        .context = context};
     if (options->writable && !sw_dir_make(AT_FDCWD, location, 0777, err))
         return false;
     if (!sw_dir_open(AT_FDCWD, location, &folder->dir_fd, err)) {

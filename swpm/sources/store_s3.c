@@ -10,6 +10,7 @@ enum { MAX_QUEUED_UPLOADS = 32, MAX_LISTING_PAGES = 10000, MAX_HEADERS = 6 };
 typedef struct {
     char *path;
     sw_body body;
+    bool removes;
 } upload;
 
 typedef struct {
@@ -119,16 +120,16 @@ static bool describe_put(void *user, size_t index, sw_arena *arena, sw_http_requ
         headers[count++] = "Cache-Control: no-cache";
     *out = bucket->web.model;
     out->url = sw_arena_format(arena, "%s/%s", bucket->web.base_url, file->path);
-    out->method = "PUT";
+    out->method = file->removes ? "DELETE" : "PUT";
     out->headers = headers;
-    out->upload = &file->body;
+    out->upload = file->removes ? NULL : &file->body;
     return true;
 }
 
 static bool check_put(void *user, size_t index, const char *url, sw_http_response *response, sw_error **err)
 {
     (void)user, (void)index;
-    return response->status == 200 || explain_status(url, response, err);
+    return response->status / 100 == 2 || explain_status(url, response, err);
 }
 
 static void drop_queue(void *store)
@@ -143,16 +144,34 @@ static void drop_queue(void *store)
 static bool bucket_flush(sw_store *store, sw_error **err)
 {
     bucket_store *bucket = (bucket_store *)store;
-    const bool sent = sw_http_run(bucket->web.http, &(sw_http_batch){bucket->queued, describe_put, check_put, bucket}, err);
+    const bool sent =
+        sw_http_run(bucket->web.http, &(sw_http_batch){bucket->queued, describe_put, check_put, bucket}, err);
     drop_queue(bucket);
     return sent;
 }
 
-static bool bucket_put(sw_store *store, const char *path, sw_body *body, sw_error **err)
+static bool enqueue(sw_store *store, upload file, sw_error **err)
 {
     bucket_store *bucket = (bucket_store *)store;
-    bucket->queue[bucket->queued++] = (upload){sw_strdup(path), sw_body_take(body)};
+    bucket->queue[bucket->queued++] = file;
     return bucket->queued < MAX_QUEUED_UPLOADS || bucket_flush(store, err);
+}
+
+static bool bucket_put(sw_store *store, const char *path, sw_body *body, sw_error **err)
+{
+    return enqueue(store, (upload){.path = sw_strdup(path), .body = sw_body_take(body)}, err);
+}
+
+static bool bucket_prune(sw_store *store, const char *folder, sw_path_test *unwanted, void *user, sw_error **err)
+{
+    SW_EACH (object, &((bucket_store *)store)->sizes.entries) {
+        sw_str parent;
+        const char *path = object->key.data;
+        if (sw_str_cut_last(object->key, '/', &parent, NULL) && sw_str_is(parent, folder) && unwanted(user, path) &&
+            !enqueue(store, (upload){.path = sw_strdup(path), .removes = true}, err))
+            return false;
+    }
+    return bucket_flush(store, err);
 }
 
 static bool locate(sw_context *context, const char *location, const char *region, bucket_store *bucket, sw_error **err)
@@ -162,13 +181,15 @@ static bool locate(sw_context *context, const char *location, const char *region
     /* The name becomes part of a host's, and the location may come from a project. */
     if (strspn(name.data, "abcdefghijklmnopqrstuvwxyz0123456789.-") != name.length ||
         strspn(path, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/") != strlen(path))
-        return sw_error_usage(err, "`%s` may hold only letters, digits and `._-/`, with the bucket in lower case", location);
+        return sw_error_usage(err, "`%s` may hold only letters, digits and `._-/`, with the bucket in lower case",
+                              location);
     bucket->prefix = *path ? sw_arena_format(bucket->arena, "%s/", path + 1) : "";
     const char *endpoint = variable("AWS_ENDPOINT_URL_S3", variable("AWS_ENDPOINT_URL", NULL));
     if (endpoint && !sw_location_parse(context, endpoint, NULL, bucket->arena, &endpoint, err))
         return sw_error_wrap(err, "cannot use AWS_ENDPOINT_URL");
     if (!endpoint && !sw_str_contains(name, ".")) { /* A dotted name would not match the certificate. */
-        bucket->bucket_url = sw_arena_format(bucket->arena, "https://%.*s.s3.%s.amazonaws.com", SW_STR_ARG(name), region);
+        bucket->bucket_url =
+            sw_arena_format(bucket->arena, "https://%.*s.s3.%s.amazonaws.com", SW_STR_ARG(name), region);
         return true;
     }
     if (!endpoint)
@@ -192,7 +213,8 @@ bool sw_store_open_s3(sw_context *context, const char *location, const sw_store_
                                                .password = variable("AWS_SECRET_ACCESS_KEY", ""),
                                                .aws_signing = sw_arena_format(arena, "aws:amz:%s:s3", region)};
         if (variable("AWS_SESSION_TOKEN", NULL))
-            bucket->token_header = sw_arena_format(arena, "x-amz-security-token: %s", variable("AWS_SESSION_TOKEN", ""));
+            bucket->token_header =
+                sw_arena_format(arena, "x-amz-security-token: %s", variable("AWS_SESSION_TOKEN", ""));
     }
     const sw_str name = sw_url_authority(location);
     sw_web_store_start(context, sw_arena_format(arena, "%s%s", bucket->bucket_url, name.data + name.length), &signing,
@@ -203,6 +225,7 @@ bool sw_store_open_s3(sw_context *context, const char *location, const sw_store_
     bucket->web.store.size_of = bucket_size_of;
     bucket->web.store.put = bucket_put;
     bucket->web.store.flush = bucket_flush;
+    bucket->web.store.prune = bucket_prune;
     *out = sw_arena_own(arena, bucket, drop_queue);
     return !options->listed || list_objects(bucket, err);
 }

@@ -63,7 +63,8 @@ static bool index_members(tar_store *tar, uint64_t file_size, sw_error **err)
 
 static bool read_member(const tar_store *tar, const member *found, const char *spool_dir, sw_body *out, sw_error **err)
 {
-    return (sw_body_append_range(out, tar->fd, found->offset, found->size, spool_dir, err) && sw_body_rewind(out, err)) ||
+    return (sw_body_append_range(out, tar->fd, found->offset, found->size, spool_dir, err) &&
+            sw_body_rewind(out, err)) ||
            sw_error_wrap(err, "cannot read `%s`", tar->store.location);
 }
 
@@ -173,7 +174,8 @@ bool sw_store_open_tar(sw_context *context, const char *location, const sw_store
         return sw_error_reclassify(err, SW_FAILED, "unreachable");
     }
     tar_store *tar = SW_ARENA_NEW(arena, tar_store);
-    *tar = (tar_store){{location, false, arena, tar_get, tar_size_of, tar_put, tar_flush}, .context = context, .fd = fd};
+    *tar = (tar_store){
+        {location, false, arena, tar_get, tar_size_of, tar_put, tar_flush, NULL}, .context = context, .fd = fd};
     *out = sw_arena_own(arena, tar, tar_close);
     struct stat status;
     if ((options->writable && flock(fd, LOCK_EX) != 0) || fstat(fd, &status) != 0)
