@@ -52,15 +52,12 @@ static const char *settle_item(const json_t *file, rule which, const char *text,
     sw_digest digest;
     const char *lower = lower_case(arena, text);
     switch (which) {
-    case REGISTRIES:
-        return settle_registry(file, text, arena);
+    case REGISTRIES: return settle_registry(file, text, arena);
     case PUBLISHERS:
         return sw_public_key_parse(sw_str_from(text), &key, NULL) ? sw_arena_text(arena, sw_public_key_text(&key).text)
                                                                   : NULL;
-    case APPROVED:
-        return sw_content_digest_parse(sw_str_from(lower), &digest) ? lower : NULL;
-    case GIT_HOSTS:
-        return *lower && !strpbrk(lower, "/:@* ") ? lower : NULL;
+    case APPROVED: return sw_content_digest_parse(sw_str_from(lower), &digest) ? lower : NULL;
+    case GIT_HOSTS: return *lower && !strpbrk(lower, "/:@* ") ? lower : NULL;
     default:
         for (size_t i = 0; i < SW_COUNT(permission_kinds); i++) {
             if (sw_equal(lower, permission_kinds[i]))
@@ -200,7 +197,8 @@ static bool check_origin(const level *rules, const sw_policy_subject *subject, s
     /* Anyone can sign a file, so there a signature counts only from a listed publisher. */
     const bool vouched = subject->publisher && (subject->registry || lists(rules, PUBLISHERS, subject->publisher));
     if (rules->signed_only && !vouched) {
-        sw_error_refuse(err, "policy", "%s", subject->publisher ? "no registry vouches for its signer" : "it is unsigned");
+        sw_error_refuse(err, "policy", "%s",
+                        subject->publisher ? "no registry vouches for its signer" : "it is unsigned");
         blame(rules, SIGNED_ONLY, err);
         return sw_error_hint(err, "once it has been reviewed, add `%s` to `approved` in that policy",
                              subject->content_digest ? subject->content_digest : "its content digest");
@@ -209,7 +207,8 @@ static bool check_origin(const level *rules, const sw_policy_subject *subject, s
     if (subject->registry && age < rules->minimum_age) {
         sw_error_refuse(err, "policy", "it was published only %s ago", sw_duration_text(age).text);
         blame(rules, MINIMUM_AGE, err);
-        return sw_error_hint(err, "wait %s, or choose an older version", sw_duration_text(rules->minimum_age - age).text);
+        return sw_error_hint(err, "wait %s, or choose an older version",
+                             sw_duration_text(rules->minimum_age - age).text);
     }
     return true;
 }
