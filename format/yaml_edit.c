@@ -213,8 +213,8 @@ static bool rewrite(editor *edit, const char *const *path, json_t *wanted, const
         return false;
     json_t *target = descend(wanted, path, map.depth);
     const char *missing = path[map.depth];
-    SW_AUTO(json_t) changes = missing ? json_pack("{sO}", missing, json_object_get(target, missing))
-                                      : json_copy((json_t *)effective);
+    SW_AUTO(json_t) changes =
+        missing ? json_pack("{sO}", missing, json_object_get(target, missing)) : json_copy((json_t *)effective);
     SW_AUTO(json_t) added = json_copy(changes);
     SW_EACH (entry, &map.entries) {
         if (entry->key)
@@ -253,7 +253,8 @@ bool sw_yaml_update(sw_buf *text, const char *const *path, const json_t *changes
     if (!sw_yaml_parse_map(sw_buf_view(&edited), NULL, &result, NULL) || !json_equal(result, wanted)) {
         sw_error_set(err, "cannot change `%s` without changing something else",
                      json_object_iter_key(json_object_iter(effective)));
-        return sw_error_hint(err, "write that part of the file as plain `key: value` lines, without anchors or aliases");
+        return sw_error_hint(err,
+                             "write that part of the file as plain `key: value` lines, without anchors or aliases");
     }
     sw_buf_set_length(text, original.length - sw_text_without_bom(original).length);
     sw_buf_add(text, sw_buf_view(&edited));

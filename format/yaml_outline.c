@@ -25,10 +25,12 @@ static bool is_continuation(const outliner *reader, size_t offset)
 static size_t byte_offset(outliner *reader, yaml_mark_t mark)
 {
     for (; reader->characters < mark.index && reader->bytes < reader->text.length; reader->characters++) {
-        while (is_continuation(reader, ++reader->bytes)) {}
+        while (is_continuation(reader, ++reader->bytes)) {
+        }
     }
     for (; reader->characters > mark.index; reader->characters--) {
-        while (is_continuation(reader, --reader->bytes)) {}
+        while (is_continuation(reader, --reader->bytes)) {
+        }
     }
     return reader->bytes;
 }

@@ -11,8 +11,8 @@ typedef struct {
 } sw_yaml_entry;
 
 typedef struct {
-    size_t depth;          /* How many keys of the path lead to this map. */
-    bool flow;             /* Written in braces, from `start` to `end`. */
+    size_t depth; /* How many keys of the path lead to this map. */
+    bool flow;    /* Written in braces, from `start` to `end`. */
     size_t start, end;
     size_t parent_key_end; /* When `depth` is above 0. */
     sw_strings comments;   /* All inside it. */
