@@ -1,17 +1,16 @@
 /* swpm-registry: a CGI or FastCGI when a web server starts it, and otherwise its own admin command. */
 #include "format/support/json.h"
 #include "registry-server/admin/commands.h"
-#include "registry-server/api/routes.h"
+#include "registry-server/application.h"
 #include "registry-server/http/gateway.h"
+#include "registry-server/serve/serve.h"
 #include <stdio.h>
 #include <unistd.h>
 
 static const sw_command *const commands[] = {
-    &admin_init,     &admin_status, &admin_refresh, &admin_check,  &admin_allow,
-    &admin_disallow, &admin_assign, &admin_revoke,  &admin_rotate, &admin_new_epoch,
+    &admin_init,  &serve_command,  &config_command, &admin_status, &admin_refresh, &admin_check,
+    &admin_allow, &admin_disallow, &admin_assign,   &admin_revoke, &admin_rotate,  &admin_new_epoch,
 };
-
-static const http_application server_application = {.tables = (const http_route *const[]){api_routes, NULL}};
 
 static const sw_program program = {
     .name = "swpm-registry",

@@ -3,6 +3,7 @@
 #include "format/support/json.h"
 #include "format/support/text.h"
 #include "registry-server/admin/commands.h"
+#include "registry-server/database/database.h"
 #include <inttypes.h>
 
 enum { MAX_LISTED = 20 };
@@ -34,6 +35,9 @@ static bool check_run(void *user, sw_error **err)
         return sw_error_wrap(err, "the registry does not pass its check");
     if (report.damaged.count > 0)
         return refuse_damage(&report.damaged, err);
+    store_unlock(registry);
+    if (registry->private_fd >= 0 && !database_rebuild(registry->directory, err))
+        return false;
 
     SW_AUTO_BUF sw_buf notes = {0};
     if (report.absent > 0)

@@ -1,12 +1,16 @@
 /* Carries requests and responses over CGI's standard streams, or over FastCGI. */
 #include "registry-server/http/gateway.h"
+#include "format/support/clock.h"
 #include "format/support/file.h"
 #include <errno.h>
 #include <fcgiapp.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+enum { MILLISECONDS = 1000 };
 
 static bool is_fastcgi(void)
 {
@@ -64,14 +68,44 @@ static void stop_after_this_request(int signal_number)
     close(STDIN_FILENO); /* Ends an accept() that waits, or is about to. */
 }
 
+static void request_upkeep(const http_application *application, http_site *site)
+{
+    if (!application->upkeep_path || !getenv(HTTP_DIRECTORY_VARIABLE))
+        return;
+    SW_AUTO_FREE char *path = sw_format("PATH_INFO=%s", application->upkeep_path);
+    SW_AUTO_BUF sw_buf response = {0};
+    SW_AUTO_BUF sw_buf log = {0};
+    http_answer(application, site, &(http_source){.variables = (char *[]){path, NULL}}, &response, &log);
+    (void)!sw_fd_write_all(STDERR_FILENO, sw_buf_view(&log), NULL);
+}
+
+/* False when it is time to end. */
+static bool wait_for_connection(const http_application *application, http_site *site)
+{
+    uint64_t parent = 0;
+    const bool follows_parent = sw_str_to_u64(sw_str_from(getenv(HTTP_PARENT_VARIABLE)), &parent);
+    struct pollfd listener = {.fd = STDIN_FILENO, .events = POLLIN};
+    for (int64_t quiet_seconds = 1; poll(&listener, 1, MILLISECONDS) == 0; quiet_seconds++) {
+        if (follows_parent && (uint64_t)getppid() != parent)
+            return false;
+        if (quiet_seconds % SW_HOUR == 0)
+            request_upkeep(application, site);
+    }
+    return true;
+}
+
 static int run_fastcgi(const http_application *application, http_site *site)
 {
     const struct sigaction stop = {.sa_handler = stop_after_this_request, .sa_flags = SA_RESTART};
     FCGX_Request request;
     if (FCGX_Init() != 0 || FCGX_InitRequest(&request, STDIN_FILENO, 0) != 0 || sigaction(SIGTERM, &stop, NULL) != 0)
         return 1;
-    while (FCGX_Accept_r(&request) >= 0)
+    request_upkeep(application, site);
+    /* After a request, `ipcFd` is still open if the web server keeps the connection. */
+    while ((request.ipcFd >= 0 || wait_for_connection(application, site)) && FCGX_Accept_r(&request) >= 0) {
         answer_fastcgi(application, site, &request);
+        FCGX_Finish_r(&request);
+    }
     return 0;
 }
 

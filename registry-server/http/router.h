@@ -20,6 +20,9 @@ typedef struct {
     const http_route *const *tables; /* Ends in NULL, and each table in {0}. The first match answers. */
     /* Shows a failure outside /api/ to a person. Optional. */
     void (*show_error)(http_exchange *exchange, const sw_error *error);
+    /* A FastCGI requests this of itself as it starts and after each quiet hour, since most clients read only files and
+     * never reach it. Optional. */
+    const char *upkeep_path;
 } http_application;
 
 /* Appends the response to `out`, and to `log` a line for the operator when the fault is the server's. */

@@ -1,0 +1,20 @@
+/* Searching a registry: through its API, or where it has none, through its static catalog. */
+#pragma once
+#include "swpm/sources/registry_client.h"
+
+enum { SW_REGISTRY_SEARCH_MAX_RESULTS = 1000 };
+
+/* On the registry's word: an install checks whatever it then fetches. */
+typedef struct {
+    const char *name, *version, *description;
+} sw_found_skill;
+
+typedef struct {
+    SW_VEC(sw_found_skill) skills; /* Best first. */
+    size_t total;                  /* Whatever the limit. */
+    const char *corrected;         /* The words as they were understood, when a misspelling was mended; else NULL. */
+} sw_found_skills;
+
+/* Without words, every skill by name. The result belongs to the arena. */
+SW_MUST_CHECK bool sw_registry_search(sw_client *client, const char *words, size_t limit, sw_arena *arena,
+                                      sw_found_skills *out, sw_error **err);
