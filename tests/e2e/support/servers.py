@@ -86,7 +86,9 @@ def _scratch() -> Iterator[Path]:
         yield Path(name)
 
 
-def _nginx_command(folder: Path, listen: str, server_block: str, log: bool = True) -> list[str | Path]:
+def _nginx_command(
+    folder: Path, listen: str, server_block: str, log: bool = True, upstream: str = ""
+) -> list[str | Path]:
     temporary = " ".join(f"{kind}_temp_path {folder};" for kind in "client_body fastcgi proxy uwsgi scgi".split())
     (folder / "nginx.conf").write_text(
         f"""
@@ -97,6 +99,7 @@ def _nginx_command(folder: Path, listen: str, server_block: str, log: bool = Tru
             log_format short '$request_method $request_uri $status';
             access_log {f"{folder}/access.log short" if log else "off"};
             sendfile on; keepalive_requests 1000000;
+            {upstream}
             server {{ listen {listen}; {server_block} }}
         }}"""
     )
@@ -128,6 +131,19 @@ def serve(
     with _scratch() as folder:
         environment = {**(os.environ if env is None else env), "TMPDIR": str(folder)}
         with _running(command, folder, ("127.0.0.1", port), environment) as process:
+            yield Server(f"http://127.0.0.1:{port}", port, folder, process)
+
+
+@contextmanager
+def load_balancer(*replicas: Server) -> Iterator[Server]:
+    """nginx in front of them, as docs/replicas.md configures it."""
+    port = free_port()
+    manual = (Path(__file__).parents[3] / "docs/replicas.md").read_text()
+    location = manual[manual.index("location / {") :].split("}")[0] + "}"
+    upstream = "upstream replicas {" + "".join(f"server 127.0.0.1:{each.port};" for each in replicas) + "}"
+    with _scratch() as folder:
+        command = _nginx_command(folder, f"127.0.0.1:{port}", location, upstream=upstream)
+        with _running(command, folder, ("127.0.0.1", port)) as process:
             yield Server(f"http://127.0.0.1:{port}", port, folder, process)
 
 
