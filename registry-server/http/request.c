@@ -106,7 +106,7 @@ bool http_request_parse(http_exchange *exchange, sw_error **err)
     exchange->base = "";
     exchange->path = "/";
     exchange->rest = "";
-    return parse_path(exchange, err) && parse_query(exchange, err) && parse_length(exchange, err);
+    return parse_length(exchange, err) && parse_path(exchange, err) && parse_query(exchange, err);
 }
 
 static bool refuse_as_too_large(uint64_t max_bytes, sw_error **err)
@@ -152,6 +152,16 @@ bool http_body_read_all(http_exchange *exchange, size_t max_bytes, sw_buf *out, 
             return refuse_as_too_large(max_bytes, err);
     }
     return true;
+}
+
+void http_body_discard(http_exchange *exchange)
+{
+    if (exchange->unread == 0 || !http_body_limit(exchange, HTTP_MAX_DISCARDED_BYTES, NULL))
+        return;
+    char *scratch = sw_arena_alloc(exchange->arena, READ_STEP_BYTES);
+    for (size_t total = 0, count = 0; exchange->unread != 0 && total < HTTP_MAX_DISCARDED_BYTES; total += count)
+        if (!http_body_read(exchange, scratch, READ_STEP_BYTES, &count, NULL))
+            return;
 }
 
 void http_site_keep(http_site *site, const char *key, void *object, void (*release)(void *))

@@ -3,6 +3,12 @@
 #include "format/support/json.h"
 #include "format/support/text.h"
 
+/* swpm runs the program itself to publish to a folder. */
+static bool has_web_server(const http_exchange *exchange)
+{
+    return http_variable(exchange, "SERVER_SOFTWARE");
+}
+
 static bool path_matches(const http_route *route, http_exchange *exchange)
 {
     const size_t length = strlen(route->path);
@@ -71,7 +77,7 @@ static void keep_cause_private(const http_exchange *exchange, sw_error **err, sw
     sw_buf_add_text(log, "swpm-registry: ");
     sw_text_add_printable(log, sw_str_from(cause));
     sw_buf_add_char(log, '\n');
-    if (!http_variable(exchange, "SERVER_SOFTWARE"))
+    if (!has_web_server(exchange))
         return;
     sw_error_raise(err, SW_FAILED, "server_error", "the registry cannot answer this request");
     sw_error_hint(err, "its operator can find the cause in the web server's error log");
@@ -101,6 +107,8 @@ void http_answer(const http_application *application, http_site *site, const htt
     if (!http_request_parse(&exchange, &err) || !find_directory(&exchange, &err) ||
         !dispatch(application, &exchange, &err))
         reply_error(application, &exchange, &err, log);
+    if (has_web_server(&exchange))
+        http_body_discard(&exchange);
     http_response_write(&exchange, out);
     sw_buf_release(&exchange.headers);
     sw_buf_release(&exchange.body);

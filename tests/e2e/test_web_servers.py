@@ -43,7 +43,7 @@ def site(request, tmp_path_factory):
         running = servers.registry_server(kind, PROGRAM, registry.directory, base=base)
     with running as server:
         yield Site(registry, server.url, base)
-        assert "Sanitizer" not in server.errors() and "runtime error" not in server.errors()
+        assert not re.search("Sanitizer|runtime error|swpm-registry: ", server.errors()), server.errors()
 
 
 def test_a_skill_goes_from_author_to_user_and_is_revoked(site, new_user):
