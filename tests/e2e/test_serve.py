@@ -102,13 +102,13 @@ def test_a_partial_mirror_has_a_read_only_catalog_that_follows_it(user, registry
         assert names(server) == ["csv"] and "leaks" in fetch(f"{server.url}/skills/pdf").text
 
 
-def test_replicas_behind_the_manual_s_load_balancer_outlive_one_another(user, registry):
+def test_replicas_behind_the_manual_s_load_balancer_outlive_one_another(user, new_user, registry):
     user.add_registry(registry.directory)
     user.swpm("mirror", "team", user.folder / "a")
     shutil.copytree(user.folder / "a", user.folder / "b")
     with servers.serve(PROGRAM, user.folder / "a") as first, servers.serve(PROGRAM, user.folder / "b") as second:
         with servers.load_balancer(first, second) as balancer:
-            client = type(user)(user.folder / "client")
+            client = new_user("client")
             client.add_registry(balancer.url)
             client.swpm("install", "pdf")
             first.kill()

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 import socket
+from contextlib import ExitStack
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -11,7 +12,7 @@ import pytest
 from support import registry_wire as wire
 from support import servers
 from support.registry_wire import Key, Requests, release
-from support.user import ROOT, User, snapshot
+from support.user import ROOT, snapshot
 from support.web import PROGRAM, fetch
 
 SETUPS = [(kind, base) for kind in servers.WEB_SERVERS for base in ("", "/team/skills.v1")]
@@ -32,10 +33,16 @@ class Site:
         return Requests.following(self.registry.directory).publish(ALICE, *releases)
 
 
+@pytest.fixture(scope="module")
+def new_registry():
+    with ExitStack() as folders:
+        yield lambda: wire.Registry.init(folders.enter_context(servers.scratch_folder()) / "the skills", "--open")
+
+
 @pytest.fixture(scope="module", params=SETUPS, ids=lambda setup: setup[0] + setup[1].replace("/", "-"))
-def site(request, tmp_path_factory):
+def site(request, new_registry):
     kind, base = request.param
-    registry = wire.Registry.init(tmp_path_factory.mktemp("site") / "the skills", "--open")
+    registry = new_registry()
     assert registry.publish(ALICE, release(ALICE, "first", files={"a b/100%?#é.txt": b"odd name"})) == "ok"
     if kind == "serve":
         running = servers.serve(PROGRAM, registry.directory)
@@ -140,9 +147,9 @@ def test_a_query_is_never_taken_for_the_program_s_arguments(site):
 
 
 @pytest.mark.parametrize("kind", servers.WEB_SERVERS)
-def test_the_manual_s_password_settings_guard_files_pages_and_publishing(kind, tmp_path):
-    registry = wire.Registry.init(tmp_path / "site/skills", "--open")
-    passwords = tmp_path / "site/passwords"
+def test_the_manual_s_password_settings_guard_files_pages_and_publishing(kind, new_registry, user):
+    registry = new_registry()
+    passwords = registry.directory.with_name("passwords")
     passwords.write_text(f"ann:{{SHA}}{base64.b64encode(hashlib.sha1(b'sesame').digest()).decode()}\n")
     settings = re.search(rf"```{kind}\n(.*?)```", (ROOT / "docs/web-servers.md").read_text(), re.DOTALL).group(1)
     extra = re.sub(r"/etc/\w+/skills.htpasswd", str(passwords), settings)
@@ -150,7 +157,6 @@ def test_the_manual_s_password_settings_guard_files_pages_and_publishing(kind, t
         for path in ("/head", "/checkpoint", "/root/1", f"/index/{'0' * 64}", "/", "/api/v1/search"):
             assert fetch(server.url + path).status == 401, path
         assert fetch(f"{server.url}/api/v1/submit", "POST", b"").status == 401
-        user = User(tmp_path / "ann")
         (user.home / ".netrc").write_text("machine 127.0.0.1 login ann password sesame\n")
         user.add_registry(server.url)
         user.publish("pdf")

@@ -79,8 +79,8 @@ def _running(
 
 
 @contextmanager
-def _scratch() -> Iterator[Path]:
-    # Not under pytest's folder, whose paths are too long for a socket.
+def scratch_folder() -> Iterator[Path]:
+    """Not under pytest's folder, which other users cannot enter and whose paths are too long for a socket."""
     with tempfile.TemporaryDirectory(prefix="swpm-web-", ignore_cleanup_errors=True) as name:
         os.chmod(name, 0o755)
         yield Path(name)
@@ -115,7 +115,7 @@ def static_server(
     block = f'root "{root}"; {extra}'
     if tls:
         block += f'ssl_certificate "{tls[0]}"; ssl_certificate_key "{tls[1]}";'
-    with _scratch() as folder:
+    with scratch_folder() as folder:
         command = _nginx_command(folder, f"127.0.0.1:{port}{' ssl http2' if tls else ''}", block, log)
         with _running(command, folder, ("127.0.0.1", port)) as process:
             yield Server(f"{'https' if tls else 'http'}://127.0.0.1:{port}", port, folder, process)
@@ -128,7 +128,7 @@ def serve(
     """`swpm-registry serve`, where `program` is swpm-registry."""
     port = port or free_port()
     command = [program, "serve", directory, "--listen", f"127.0.0.1:{port}", *arguments]
-    with _scratch() as folder:
+    with scratch_folder() as folder:
         environment = {**(os.environ if env is None else env), "TMPDIR": str(folder)}
         with _running(command, folder, ("127.0.0.1", port), environment) as process:
             yield Server(f"http://127.0.0.1:{port}", port, folder, process)
@@ -141,7 +141,7 @@ def load_balancer(*replicas: Server) -> Iterator[Server]:
     manual = (Path(__file__).parents[3] / "docs/replicas.md").read_text()
     location = manual[manual.index("location / {") :].split("}")[0] + "}"
     upstream = "upstream replicas {" + "".join(f"server 127.0.0.1:{each.port};" for each in replicas) + "}"
-    with _scratch() as folder:
+    with scratch_folder() as folder:
         command = _nginx_command(folder, f"127.0.0.1:{port}", location, upstream=upstream)
         with _running(command, folder, ("127.0.0.1", port)) as process:
             yield Server(f"http://127.0.0.1:{port}", port, folder, process)
@@ -192,9 +192,6 @@ def _hand_to_nobody(program: Path, directory: Path, folder: Path) -> Path:
     nobody = pwd.getpwnam("nobody")
     for path in (directory.parent, *directory.parent.rglob("*")):
         os.lchown(path, nobody.pw_uid, nobody.pw_gid)
-    for parent in directory.parent.parents:
-        if parent.is_relative_to(tempfile.gettempdir()) and not parent.stat().st_mode & 0o001:
-            parent.chmod(parent.stat().st_mode | 0o001)
     return Path(shutil.copy(program, folder))
 
 
@@ -202,9 +199,9 @@ def _hand_to_nobody(program: Path, directory: Path, folder: Path) -> Path:
 def registry_server(kind: str, program: Path, directory: Path, *, base: str = "", extra: str = "") -> Iterator[Server]:
     """A registry under one of WEB_SERVERS, configured by `swpm-registry config`. `extra` joins the configuration.
 
-    "nginx-fastcgi" is nginx with the program as a FastCGI. For Apache, keep the registry in a folder of its own."""
+    "nginx-fastcgi" is nginx with the program as a FastCGI. For Apache, keep the registry in a scratch_folder()."""
     port = free_port()
-    with _scratch() as folder, ExitStack() as stack:
+    with scratch_folder() as folder, ExitStack() as stack:
         if kind == "apache" and os.geteuid() == 0:
             program = _hand_to_nobody(program, directory, folder)
         gateway = str(folder / "gateway.socket")
