@@ -127,6 +127,21 @@ bool sw_revocations_check_extends(const sw_revocations *list, sw_str earlier, sw
     return sw_error_hint(err, "its key may be stolen; tell whoever runs it, and install nothing from it meanwhile");
 }
 
+static int compare_positions(const void *a, const void *b)
+{
+    const uint64_t left = (*(const sw_entry *const *)a)->position;
+    const uint64_t right = (*(const sw_entry *const *)b)->position;
+    return (left > right) - (left < right);
+}
+
+bool sw_revocations_hold(const sw_revocations *list, const sw_entry *entry)
+{
+    if (list->entries.count == 0)
+        return false;
+    const sw_entry *const *found = bsearch(&entry, list->entries.items, list->entries.count, sizeof entry, compare_positions);
+    return found && sw_str_equal((*found)->text, entry->text);
+}
+
 const char *sw_release_state_name(sw_release_state state)
 {
     static const char *const names[] = {"live", "yanked", "revoked"};

@@ -33,6 +33,7 @@ sw_public_key sw_revocations_successor(const sw_revocations *list, const sw_publ
 /* Refuses, with the code "hidden_revocation", a list that lacks part of the text of an earlier one of its epoch. */
 SW_MUST_CHECK bool sw_revocations_check_extends(const sw_revocations *list, sw_str earlier, sw_error **err);
 bool sw_revocations_take(sw_log_kind kind); /* True for the kinds that belong in the list. */
+bool sw_revocations_hold(const sw_revocations *list, const sw_entry *entry);
 /* Adds an entry of such a kind, which must outlast the list. */
 void sw_revocations_add(sw_revocations *list, const sw_entry *entry);
 

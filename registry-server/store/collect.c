@@ -97,10 +97,10 @@ bool store_collect(store *registry, int64_t grace_seconds, size_t *removed, sw_e
 {
     const int64_t now = sw_clock_now();
     collection work = {.registry = registry, .deadline = now - grace_seconds, .removed = removed};
-    journal pending;
+    sw_str base_head;
     uint64_t size = 0;
     /* Recovery from power loss starts at the journal's base, so that head's files stay too. */
-    return journal_load(registry, &pending, err) && keep_files_of(&work, pending.base_head, &size, err) &&
+    return journal_read_base(registry, &base_head, err) && keep_files_of(&work, base_head, &size, err) &&
            keep_files_of(&work, SW_STR(""), &size, err) && sweep_folder(&work, SW_INDEX_FOLDER, work.deadline, err) &&
            sweep_folder(&work, SW_CATALOG_FOLDER, work.deadline, err) &&
            sweep_folder(&work, SW_REVOKED_FOLDER, work.deadline, err) && sweep_tiles(&work, size, err) &&

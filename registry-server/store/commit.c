@@ -157,10 +157,13 @@ static bool choose_start(store *registry, const journal *pending, sw_reader **ou
     journal_span(pending, &start, &end);
     if (pending->base_head.length == 0)
         return store_read(registry, SW_STR(""), out, err);
-    if (store_read(registry, SW_STR(""), out, NULL)) {
+    SW_AUTO(sw_error) unusable = NULL;
+    if (store_read(registry, SW_STR(""), out, &unusable)) {
         const uint64_t size = sw_reader_state(*out)->checkpoint.size;
         if (size > end || (size >= start && store_state_is_of_this_boot(registry)))
             return true;
+    } else if (unusable->errnum != 0 || sw_error_is(unusable, "newer_format")) {
+        return sw_error_move(err, &unusable);
     }
     return store_read(registry, pending->base_head, out, err);
 }

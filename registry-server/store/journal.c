@@ -4,7 +4,7 @@
 #include "registry-server/store/journal.h"
 #include "format/support/file.h"
 #include "keys/log/fields.h"
-#include "keys/registry/fetcher.h"
+#include "keys/registry/head.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
@@ -40,13 +40,17 @@ bool journal_append(store *registry, const journal_items *items, sw_error **err)
     SW_AUTO_BUF sw_buf frame = {0};
     add_frame(sw_buf_view(&record), &frame);
 
-    /* A failure leaves the journal longer than the state file says, so the next command looks at it. */
-    SW_AUTO_FD int fd = openat(registry->private_fd, STORE_JOURNAL_FILE, O_WRONLY | O_APPEND | O_CLOEXEC);
-    if (fd < 0)
+    SW_AUTO_FD int fd = openat(registry->private_fd, STORE_JOURNAL_FILE, O_WRONLY | O_CLOEXEC);
+    const off_t end = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
+    if (end < 0)
         return sw_error_set_errno(err, errno, "cannot open the registry's journal");
-    if (!sw_fd_write_all(fd, sw_buf_view(&frame), err) || !sw_fd_write_all(fd, sw_buf_view(&record), err))
-        return sw_error_wrap(err, "cannot write the registry's journal");
-    return fdatasync(fd) == 0 || sw_error_set_errno(err, errno, "cannot sync the registry's journal");
+    if (sw_fd_write_all(fd, sw_buf_view(&frame), err) && sw_fd_write_all(fd, sw_buf_view(&record), err) &&
+        (fdatasync(fd) == 0 || sw_error_set_errno(err, errno, "a sync failed")))
+        return true;
+    /* After a failed sync a later one can succeed with these bytes still not on disk, so they must not be built on. */
+    if (ftruncate(fd, end) != 0)
+        sw_error_hint(err, "the change may still take effect");
+    return sw_error_wrap(err, "cannot write the registry's journal");
 }
 
 static bool take_bytes(sw_str *rest, uint64_t length, sw_str *out)
@@ -117,6 +121,22 @@ bool journal_load(store *registry, journal *out, sw_error **err)
         return false;
     if ((whole < length && ftruncate(fd, (off_t)whole) != 0) || fdatasync(fd) != 0)
         return sw_error_set_errno(err, errno, "cannot sync the registry's journal");
+    return true;
+}
+
+bool journal_read_base(store *registry, sw_str *out, sw_error **err)
+{
+    const size_t enough = 2 * SW_HEAD_MAX_BYTES;
+    char *start = sw_arena_alloc(registry->arena, enough);
+    SW_AUTO_FD int fd = openat(registry->private_fd, STORE_JOURNAL_FILE, O_RDONLY | O_CLOEXEC);
+    const ssize_t length = fd < 0 ? -1 : read(fd, start, enough);
+    if (length < 0)
+        return sw_error_set_errno(err, errno, "cannot read the registry's journal");
+    journal beginning;
+    size_t whole = 0;
+    if (!journal_parse((sw_str){start, (size_t)length}, registry->arena, &beginning, &whole, err))
+        return false;
+    *out = beginning.base_head;
     return true;
 }
 

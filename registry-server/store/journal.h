@@ -23,6 +23,7 @@ SW_MUST_CHECK bool journal_start(store *registry, sw_str base_head, sw_error **e
 SW_MUST_CHECK bool journal_append(store *registry, const journal_items *items, sw_error **err);
 /* Cuts off an append that a crash tore, and syncs the rest, which the one who wrote it may not have lived to do. */
 SW_MUST_CHECK bool journal_load(store *registry, journal *out, sw_error **err);
+SW_MUST_CHECK bool journal_read_base(store *registry, sw_str *out, sw_error **err); /* Without reading it all. */
 uint64_t journal_size(const store *registry); /* In bytes. 0 when there is none. */
 
 /* Borrows `bytes`, and sets *whole to how many of them are sound. Fails only for a newer format. */

@@ -49,5 +49,5 @@ bool store_state_set_level(store *registry, sw_str head, sw_error **err)
 
 bool store_state_clear(store *registry, sw_error **err)
 {
-    return !store_state_is_of_this_boot(registry) || store_state_set_level(registry, SW_STR(""), err);
+    return sw_path_remove(registry->private_fd, STATE_FILE, err);
 }

@@ -107,15 +107,17 @@ bool store_read(store *registry, sw_str head, sw_reader **out, sw_error **err)
 bool store_read_roots(store *registry, sw_root_chain *out, sw_error **err)
 {
     *out = (sw_root_chain){0};
-    while (out->count == 0 || sw_file_exists(registry->public_fd, sw_root_path(out->count + 1).text)) {
+    for (;;) {
         SW_AUTO_BUF sw_buf text = {0};
-        if (!sw_file_read(registry->public_fd, sw_root_path(out->count + 1).text, SW_ROOT_MAX_BYTES, &text, err))
+        bool found = false;
+        if (!sw_file_read_optional(registry->public_fd, sw_root_path(out->count + 1).text, SW_ROOT_MAX_BYTES, &text, &found, err))
             return false;
+        if (!found)
+            return out->count > 0 || sw_error_raise(err, SW_FAILED, "not_a_registry", "the folder has no `root/1`");
         const sw_str kept = {sw_arena_str(registry->arena, sw_buf_view(&text)), text.length};
         if (!sw_root_chain_extend(out, kept, registry->arena, err))
-            return false;
-    }
-    return true;
+ return false;
+ }
 }
 
 bool store_put(void *user, const char *path, sw_str bytes, sw_error **err)

@@ -141,6 +141,9 @@ def test_a_name_that_looks_like_another_owners_is_refused(registry):
     alike = "pdf-form df-forms pdf-formsx xpdf-forms pfd-forms pdf-farms pdffor-ms pclf-f0rrns acme-mailer".split()
     assert {name: registry.publish(BOB, release(BOB, name)) for name in alike} == dict.fromkeys(alike, "look_alike")
     assert registry.request(BOB, "claim", "acne/") == "look_alike"
+    assert registry.request(BOB, "claim", "pdf/") == "ok"
+    assert registry.publish(BOB, release(BOB, "pdf/forms")) == "look_alike"
+    assert registry.request(BOB, "owner-add", "pdf/forms", key=BOB.text) == "look_alike"
 
     assert registry.publish(BOB, release(BOB, "pdf-tools"), release(BOB, "acme")) == "ok"
     assert registry.publish(ALICE, release(ALICE, "pdf-form")) == "ok"

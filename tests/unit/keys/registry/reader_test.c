@@ -155,6 +155,9 @@ static void an_index_that_strays_from_the_log_is_caught(void **state)
     MUST_FAIL(sw_revocations_check_extends(list, sw_buf_view(&seen->text), err), "hidden_revocation");
     MUST_FAIL(sw_registry_replay(read_registry(registry), NULL, NULL, err), "hidden_revocation");
 
+    sw_entries releases;
+    MUST_FAIL(sw_reader_releases(read_registry(registry), "pdf", &releases, err), "hidden_revocation");
+
     sign_head(registry, honest, ONLINE);
     forge(registry, THIEF, THIEF, release_draft("unlogged", "1.0.0", "a"));
     SW_AUTO_BUF sw_buf proof = {0};
