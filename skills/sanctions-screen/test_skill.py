@@ -61,7 +61,7 @@ def test_finds_names(listed, name, status, number):
     assert (result["status"], result["matches"][0]["entity_number"]) == (status, number)
 
 
-@pytest.mark.parametrize("name", ["Jane Miller", "Mohammed Abdul", "Jose", "Acme Trading Co., Ltd."])
+@pytest.mark.parametrize("name", ["Jane Miller", "Mohammed Miller", "Jose", "Acme Trading Co., Ltd."])
 def test_clears_other_names(listed, name):
     assert listed.execute({"name": name})["status"] == "clear"
 

@@ -1,6 +1,6 @@
 """Builds the index that screening reads, so that a call parses no CSV and folds no listed name."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 from . import ofac, words
@@ -18,6 +18,10 @@ def _joined(table: dict[str, list[Any]], separator: str = " ") -> dict[str, str]
 def _spellings(entry: ofac.Entry) -> list[tuple[str, str]]:
     kinds = {"name": [entry.name], "alias": entry.aliases, "weak_alias": entry.weak_aliases()}
     return [(kind, name) for kind, names in kinds.items() for name in names if words.split(name)]
+
+
+def _words_of(entry: ofac.Entry) -> set[str]:
+    return {word for _, name in _spellings(entry) for word in words.split(name)}
 
 
 def _unspaced(entry: ofac.Entry, name: str) -> list[str]:
@@ -42,6 +46,7 @@ def build_index(files: dict[str, bytes], date: str, sample: bool = False) -> dic
             for letters in _unspaced(entry, name):
                 by_letters[letters].append(len(names))
             names.append(_line(position, kind, name, " ".join(words.split(name))))
+    parties = Counter(word for entry in entries for word in _words_of(entry))
     by_sound: dict[str, list[str]] = defaultdict(list)
     for word in by_word:
         by_sound[words.sound(word)].append(word)
@@ -52,6 +57,7 @@ def build_index(files: dict[str, bytes], date: str, sample: bool = False) -> dic
         "digest": ofac.digest(files),
         "entries": [_line(e.number, e.name, e.type, ";".join(e.programs), ";".join(e.birth_dates())) for e in entries],
         "names": names,
+        "shared_words": {word: count for word, count in sorted(parties.items()) if count > 1},
         "by_word": _joined(by_word),
         "by_letters": _joined(by_letters),
         "by_sound": _joined(by_sound),

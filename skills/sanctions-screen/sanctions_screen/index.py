@@ -23,6 +23,7 @@ class Index:
         self.digest: str = data["digest"]
         self.entries: list[str] = data["entries"]
         self.names: list[str] = data["names"]
+        self.shared_words: dict[str, int] = data["shared_words"]
         self.by_word: dict[str, str] = data["by_word"]
         self.by_letters: dict[str, str] = data["by_letters"]
         self.by_sound: dict[str, str] = data["by_sound"]
@@ -32,9 +33,8 @@ class Index:
         return self.names[name].rpartition("\t")[2].split()
 
     def rarity(self, word: str) -> float:
-        """From near 0 for a word in every listed name, to 1 for a word in one name or none."""
-        uses = self.by_word.get(word, "").count(" ") + 1
-        return 1 - math.log(uses) / math.log(len(self.names) + 1)
+        """From near 0 for a word that every listed party uses, to 1 for a word that one party uses, or none."""
+        return 1 - math.log(self.shared_words.get(word, 1)) / math.log(len(self.entries) + 1)
 
     def describe_entry(self, position: int) -> dict[str, Any]:
         number, name, kind, programs, born = self.entries[position].split("\t")

@@ -13,7 +13,7 @@ SAME_SOUND_SLIPS = 1.0  # Another romanisation of a word counts as this many sli
 MIN_SOUND_LETTERS = 5
 MIN_TWO_SLIP_LETTERS = 7
 # Words whose rarities add up to this single out a party, so a name that holds only them is a shortened form of it.
-IDENTIFYING_RARITY = 1.45
+IDENTIFYING_RARITY = 1.32
 SHORTENED_DISCOUNT = 0.25
 FILLER = frozenset(
     "al el bin ibn ben de del la le van von the of and y mr mrs ms dr jr sr "
@@ -88,8 +88,9 @@ class Query:
         return pairs
 
     def _identifies(self, pairs: list[Pair]) -> bool:
-        # A near word is weaker evidence, since many ordinary names are one letter from another.
-        return sum(min(self._weight(a), self._weight(b)) / (1 + slips / 4) for a, b, slips in pairs) >= IDENTIFYING_RARITY
+        # A near word is weaker evidence, the more so when short: many ordinary names are one letter from another.
+        evidence = (min(self._weight(a), self._weight(b)) * max(0, 1 - 2 * slips / len(b)) for a, b, slips in pairs)
+        return sum(evidence) >= IDENTIFYING_RARITY
 
     def _score(self, name: int) -> float:
         whole = self.index.words_of(name)
