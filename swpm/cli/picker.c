@@ -10,7 +10,17 @@
 
 enum { MAX_ROWS = 15, FRAME_LINES = 3, DEFAULT_COLUMNS = 80, MAX_NAME_COLUMNS = 32, ESCAPE_WAIT_MS = 50 };
 
-enum { KEY_ALL = 1, KEY_INTERRUPT = 3, KEY_END = 4, KEY_ERASE = 8, KEY_ESCAPE = 27, KEY_DELETE = 127, KEY_UP = 256, KEY_DOWN, KEY_OTHER };
+enum {
+    KEY_ALL = 1,
+    KEY_INTERRUPT = 3,
+    KEY_END = 4,
+    KEY_ERASE = 8,
+    KEY_ESCAPE = 27,
+    KEY_DELETE = 127,
+    KEY_UP = 256,
+    KEY_DOWN,
+    KEY_OTHER
+};
 
 typedef struct {
     const sw_found_skills *offered;
@@ -56,10 +66,12 @@ static void add_row(const picker *pick, size_t row, size_t columns, sw_buf *scre
     const size_t index = pick->shown[row];
     const sw_skill *skill = pick->offered->items[index].skill;
     const size_t start = screen->length;
-    sw_buf_printf(screen, "%s [%c] %-*s  ", row == pick->cursor ? ">" : " ", pick->chosen[index] ? 'x' : ' ', (int)pick->name_columns, skill->name);
+    sw_buf_printf(screen, "%s [%c] %-*s  ", row == pick->cursor ? ">" : " ", pick->chosen[index] ? 'x' : ' ',
+                  (int)pick->name_columns, skill->name);
     const size_t used = screen->length - start;
     if (used + 1 < columns)
-        sw_text_add_printable(screen, sw_str_from(sw_text_summary(arena, sw_str_from(skill->description), columns - used - 1)));
+        sw_text_add_printable(screen,
+                              sw_str_from(sw_text_summary(arena, sw_str_from(skill->description), columns - used - 1)));
     sw_buf_add_char(screen, '\n');
 }
 
@@ -67,7 +79,8 @@ static bool draw(picker *pick, sw_error **err)
 {
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-    const size_t rows = window.ws_row > FRAME_LINES ? SW_MIN((size_t)window.ws_row - FRAME_LINES, (size_t)MAX_ROWS) : MAX_ROWS;
+    const size_t rows =
+        window.ws_row > FRAME_LINES ? SW_MIN((size_t)window.ws_row - FRAME_LINES, (size_t)MAX_ROWS) : MAX_ROWS;
     pick->first_row = SW_MIN(pick->first_row, pick->cursor);
     if (pick->cursor >= pick->first_row + rows)
         pick->first_row = pick->cursor + 1 - rows;
@@ -80,7 +93,8 @@ static bool draw(picker *pick, sw_error **err)
     for (size_t row = pick->first_row; row < end; row++)
         add_row(pick, row, window.ws_col ? window.ws_col : DEFAULT_COLUMNS, &screen);
     pick->lines_drawn = 1 + end - pick->first_row;
-    sw_buf_printf(&screen, "%zu marked, %zu of %zu listed. Filter: ", chosen_count(pick), pick->shown_count, pick->offered->count);
+    sw_buf_printf(&screen, "%zu marked, %zu of %zu listed. Filter: ", chosen_count(pick), pick->shown_count,
+                  pick->offered->count);
     sw_text_add_printable(&screen, sw_buf_view(&pick->filter));
     sw_buf_add_text(&screen, "\033[?7h");
     return sw_fd_write_all(STDERR_FILENO, sw_buf_view(&screen), err);
@@ -163,7 +177,7 @@ bool cli_pick_skills(void *user, const sw_found_skills *offered, bool *chosen, s
     const cli_context *cli = user;
     picker pick = {.offered = offered, .shown = SW_ARENA_ARRAY(cli->arena, size_t, offered->count)};
     pick.chosen = chosen;
-    SW_EACH(found, offered)
+    SW_EACH (found, offered)
         pick.name_columns = SW_MAX(pick.name_columns, SW_MIN(strlen(found->skill->name), (size_t)MAX_NAME_COLUMNS));
     apply_filter(&pick);
 

@@ -13,7 +13,8 @@ typedef struct {
     const char *objects_dir;
 } opening;
 
-bool sw_collection_open_folder(sw_context *context, sw_arena *arena, const char *path, sw_collection **out, sw_error **err)
+bool sw_collection_open_folder(sw_context *context, sw_arena *arena, const char *path, sw_collection **out,
+                               sw_error **err)
 {
     if (!sw_dir_exists(AT_FDCWD, path))
         return sw_error_raise(err, SW_FAILED, "not_found", "there is no folder `%s`", path);
@@ -46,7 +47,9 @@ bool sw_collection_open_git(sw_context *context, sw_arena *arena, const sw_git_s
         !sw_git_commit_open(arena, open.objects_dir, target->commit, &collection->commit, err))
         return false;
     if (!sw_equal(source->url, source->repository) && strstr(source->repository, "://"))
-        sw_context_warn(context, "the credentials in the URL were used once and are not recorded; updates of `%s` need them in git's credential helper",
+        sw_context_warn(context,
+                        "the credentials in the URL were used once and are not recorded; updates of `%s` need them in "
+                        "git's credential helper",
                         source->repository);
     target->commit = sw_git_commit_id(collection->commit);
     collection->shown = sw_git_source_text(arena, &target->source);
@@ -96,7 +99,8 @@ bool sw_collection_list(sw_collection *collection, const char *path, sw_folder_l
 bool sw_collection_read(sw_collection *collection, const char *path, const char *name, sw_buf *out)
 {
     SW_AUTO(sw_tree) tree = NULL;
-    return sw_collection_tree(collection, path, &tree, NULL) && sw_tree_read(tree, name, SW_SKILL_MAX_TEXT_BYTES, out, NULL, NULL);
+    return sw_collection_tree(collection, path, &tree, NULL) &&
+           sw_tree_read(tree, name, SW_SKILL_MAX_TEXT_BYTES, out, NULL, NULL);
 }
 
 const char *sw_collection_path(sw_collection *collection, const char *folder, const char *name)

@@ -26,7 +26,8 @@ const sw_git_target *sw_collection_target(const sw_collection *collection);
 /* The files of the folder at `path` ("" is the top), with the bytes and executable bits that were committed. The
  * caller frees *out before the arena. A missing folder has the code "not_found". */
 SW_MUST_CHECK bool sw_collection_tree(sw_collection *collection, const char *path, sw_tree **out, sw_error **err);
-SW_MUST_CHECK bool sw_collection_list(sw_collection *collection, const char *path, sw_folder_listing *out, sw_error **err);
+SW_MUST_CHECK bool sw_collection_list(sw_collection *collection, const char *path, sw_folder_listing *out,
+                                      sw_error **err);
 /* Appends the file `name` of the folder at `path`. False when it is not there or cannot be read. */
 bool sw_collection_read(sw_collection *collection, const char *path, const char *name, sw_buf *out);
 

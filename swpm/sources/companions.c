@@ -12,7 +12,8 @@ static bool reads_as_skill(sw_str before, sw_str word, const char *after)
         return true;
     if (sw_str_ends_with(before, "../") || sw_str_ends_with(before, "skills/"))
         return after[0] != '.';
-    const bool after_plugin = sw_str_take_suffix(&before, ":") && before.length && strchr(NAME_CHARACTERS, before.data[before.length - 1]);
+    const bool after_plugin =
+        sw_str_take_suffix(&before, ":") && before.length && strchr(NAME_CHARACTERS, before.data[before.length - 1]);
     after += strspn(after, "`*\"'");
     return after_plugin || strncmp(after, " skill", strlen(" skill")) == 0;
 }
@@ -43,16 +44,18 @@ void sw_warn_of_siblings(sw_collection *collection, const sw_survey *survey, con
         survey = &wider;
 
     sw_map at_hand = {0};
-    SW_EACH(found, chosen)
+    SW_EACH (found, chosen)
         sw_map_put(arena, &at_hand, found->skill->name, found);
     for (size_t i = 0; present && i < present->count; i++)
         sw_map_put(arena, &at_hand, present->items[i], present);
-    SW_EACH(found, chosen) {
+    SW_EACH (found, chosen) {
         const sw_strings names = siblings_named(arena, found->skill->instructions, &survey->by_name, &at_hand);
         if (names.count)
-            sw_context_warn(collection->context, "`%s` refers to `%s`, which you did not choose; to add %s, run `swpm install %s --skill %s`",
-                            found->skill->name, sw_strings_join(arena, &names, "`, `"), names.count == 1 ? "it" : "them",
-                            sw_text_shell_word(arena, collection->shown), sw_strings_join(arena, &names, " --skill "));
+            sw_context_warn(
+                collection->context,
+                "`%s` refers to `%s`, which you did not choose; to add %s, run `swpm install %s --skill %s`",
+                found->skill->name, sw_strings_join(arena, &names, "`, `"), names.count == 1 ? "it" : "them",
+                sw_text_shell_word(arena, collection->shown), sw_strings_join(arena, &names, " --skill "));
     }
 }
 
@@ -89,7 +92,9 @@ static const char *file_using_variable(sw_collection *collection, const sw_found
     const sw_tree_visitor visitor = {.wants = may_use_variable, .visit = look_for_variable, .user = &search};
     SW_AUTO(sw_tree) tree = NULL;
     /* A tree that cannot be walked is reported when it is installed. */
-    return in_plugin && sw_collection_tree(collection, found->path, &tree, NULL) && sw_tree_walk(tree, &visitor, NULL) ? search.file : NULL;
+    return in_plugin && sw_collection_tree(collection, found->path, &tree, NULL) && sw_tree_walk(tree, &visitor, NULL)
+               ? search.file
+               : NULL;
 }
 
 typedef struct {
@@ -120,14 +125,18 @@ static surroundings *surroundings_of(sw_collection *collection, const char *path
 void sw_warn_of_plugin_parts(sw_collection *collection, const sw_found_skills *chosen)
 {
     sw_map known = {0};
-    SW_EACH(found, chosen) {
+    SW_EACH (found, chosen) {
         surroundings *around = surroundings_of(collection, found->path, &known);
         const char *file = file_using_variable(collection, found, around->is_plugin || around->hooks);
         if (file)
-            sw_context_warn(collection->context, "`%s` uses " PLUGIN_ROOT " in `%s`; that is set only when Claude Code installs the whole plugin",
+            sw_context_warn(collection->context,
+                            "`%s` uses " PLUGIN_ROOT
+                            " in `%s`; that is set only when Claude Code installs the whole plugin",
                             found->skill->name, file);
         if (around->hooks && !around->reported)
-            sw_context_warn(collection->context, "`%s` is a plugin with hooks (`%s`), which swpm does not install; what relies on them needs the plugin itself",
+            sw_context_warn(collection->context,
+                            "`%s` is a plugin with hooks (`%s`), which swpm does not install; what relies on them "
+                            "needs the plugin itself",
                             collection->shown, around->hooks);
         around->reported = true;
     }

@@ -20,7 +20,7 @@ static bool is_offered(const sw_found_skill *found)
 static sw_strings offered_names(const choosing *choice)
 {
     sw_strings names = {0};
-    SW_EACH(found, &choice->survey.found)
+    SW_EACH (found, &choice->survey.found)
         if (is_offered(found))
             SW_PUSH(choice->collection->arena, &names, found->skill->name);
     return names;
@@ -64,7 +64,7 @@ static bool raise_again(const sw_error *why, sw_error **err)
 
 static bool report_unknown(const choosing *choice, const typed_word *word, sw_error **err)
 {
-    SW_EACH(broken, &choice->survey.unreadable)
+    SW_EACH (broken, &choice->survey.unreadable)
         if (match_of(word, broken->path, NULL) != NO_MATCH)
             return raise_again(broken->error, err);
     sw_error_raise(err, SW_FAILED, "not_found", "`%s` has no skill called `%s`", choice->collection->shown, word->text);
@@ -86,7 +86,7 @@ static bool find_named(const choosing *choice, const char *text, const sw_found_
 
     match best = NO_MATCH;
     const sw_found_skill *rival = NULL;
-    SW_EACH(found, &choice->survey.found) {
+    SW_EACH (found, &choice->survey.found) {
         const match how = match_of(&word, found->path, found->skill);
         if (how < best) {
             best = how;
@@ -98,7 +98,8 @@ static bool find_named(const choosing *choice, const char *text, const sw_found_
     }
     if (best == NO_MATCH)
         return report_unknown(choice, &word, err);
-    return !rival || sw_error_usage(err, "`%s` could be `%s` or `%s`; give the whole name", text, (*out)->skill->name, rival->skill->name);
+    return !rival || sw_error_usage(err, "`%s` could be `%s` or `%s`; give the whole name", text, (*out)->skill->name,
+                                    rival->skill->name);
 }
 
 static void choose(choosing *choice, const sw_found_skill *found)
@@ -110,7 +111,7 @@ static bool ask(choosing *choice, const sw_choice *wishes, sw_error **err)
 {
     sw_arena *arena = choice->collection->arena;
     sw_found_skills offered = {0};
-    SW_EACH(found, &choice->survey.found)
+    SW_EACH (found, &choice->survey.found)
         if (is_offered(found))
             SW_PUSH(arena, &offered, *found);
     bool *picked = SW_ARENA_ARRAY(arena, bool, offered.count);
@@ -129,7 +130,8 @@ static bool demand_choice(const choosing *choice, const sw_strings *names, sw_er
                    sw_strings_join(arena, names, ", "));
     if (err)
         (*err)->details = json_pack("{s:o}", "skills", sw_json_from_strings(names));
-    return sw_error_hint(err, "choose with `--skill %s`, which may be repeated, or take them all with `--all`", names->items[0]);
+    return sw_error_hint(err, "choose with `--skill %s`, which may be repeated, or take them all with `--all`",
+                         names->items[0]);
 }
 
 static bool report_nothing(const choosing *choice, sw_error **err)
@@ -137,16 +139,18 @@ static bool report_nothing(const choosing *choice, sw_error **err)
     const sw_collection *collection = choice->collection;
     if (choice->survey.found.count) {
         sw_error_raise(err, SW_USAGE, "choice_needed", "every skill in `%s` is marked as internal", collection->shown);
-        return sw_error_hint(err, "name the one that you want, as in `--skill %s`", choice->survey.found.items[0].skill->name);
+        return sw_error_hint(err, "name the one that you want, as in `--skill %s`",
+                             choice->survey.found.items[0].skill->name);
     }
     sw_error_raise(err, SW_FAILED, "no_skills", "found no skill that can be read in `%s`%s%s", collection->shown,
                    *collection->start ? ", under " : "", collection->start);
-    return sw_error_hint(err, "a skill is a folder with a SKILL.md, or with a manifest.yaml that names and describes it");
+    return sw_error_hint(err,
+                         "a skill is a folder with a SKILL.md, or with a manifest.yaml that names and describes it");
 }
 
 static void warn_of_unreadable(const choosing *choice)
 {
-    SW_EACH(broken, &choice->survey.unreadable) {
+    SW_EACH (broken, &choice->survey.unreadable) {
         SW_AUTO_FREE char *text = sw_error_text(broken->error);
         sw_context_warn(choice->collection->context, "%s", text);
     }
@@ -156,10 +160,11 @@ static bool choose_unnamed(choosing *choice, const sw_choice *wishes, bool all, 
 {
     const sw_survey *survey = &choice->survey;
     /* A source that is itself a skill means that skill, whatever others it holds. */
-    SW_EACH(broken, &survey->unreadable)
-        if (survey->found.count ? !all && sw_equal(broken->path, choice->collection->start) : survey->unreadable.count == 1)
+    SW_EACH (broken, &survey->unreadable)
+        if (survey->found.count ? !all && sw_equal(broken->path, choice->collection->start)
+                                : survey->unreadable.count == 1)
             return raise_again(broken->error, err);
-    SW_EACH(found, &survey->found) {
+    SW_EACH (found, &survey->found) {
         if (!all && sw_equal(found->path, choice->collection->start)) {
             choose(choice, found);
             return true;
@@ -171,7 +176,7 @@ static bool choose_unnamed(choosing *choice, const sw_choice *wishes, bool all, 
         return report_nothing(choice, err);
     if (!all && names.count > 1)
         return wishes->pick ? ask(choice, wishes, err) : demand_choice(choice, &names, err);
-    SW_EACH(found, &survey->found)
+    SW_EACH (found, &survey->found)
         if (is_offered(found))
             choose(choice, found);
     return true;
@@ -182,7 +187,7 @@ static bool choose_wished(choosing *choice, const sw_choice *wishes, sw_error **
     const bool all = wishes->all || sw_strings_contain(&wishes->names, "*");
     if ((all || wishes->names.count == 0) && !choose_unnamed(choice, wishes, all, err))
         return false;
-    SW_EACH(name, &wishes->names) {
+    SW_EACH (name, &wishes->names) {
         const sw_found_skill *found = NULL;
         if (sw_equal(*name, "*"))
             continue;
@@ -202,11 +207,13 @@ static bool collect(const choosing *choice, sw_found_skills *out, sw_error **err
         const sw_found_skill *last = out->count ? &out->items[out->count - 1] : NULL;
         const bool name_is_taken = last && sw_equal(last->skill->name, found->skill->name);
         if (choice->chosen[i] && name_is_taken)
-            return sw_error_usage(err, "`%s` and `%s` are both called `%s`, so only one can be chosen", last->path, found->path, found->skill->name);
+            return sw_error_usage(err, "`%s` and `%s` are both called `%s`, so only one can be chosen", last->path,
+                                  found->path, found->skill->name);
         if (choice->chosen[i])
             SW_PUSH(collection->arena, out, *found);
         else if (name_is_taken && !last->same_name_as)
-            sw_context_warn(collection->context, "`%s` is also called `%s`, and `%s` was taken; for the other, use `--skill %s`",
+            sw_context_warn(collection->context,
+                            "`%s` is also called `%s`, and `%s` was taken; for the other, use `--skill %s`",
                             found->path, found->skill->name, last->path, folder_word(collection->arena, found->path));
     }
     return out->count || sw_error_raise(err, SW_FAILED, "cancelled", "no skill was chosen");
@@ -225,7 +232,8 @@ bool sw_discover(sw_collection *collection, const sw_choice *wishes, sw_found_sk
     return true;
 }
 
-bool sw_discover_again(sw_collection *collection, const char *name, const char *path, sw_found_skill *out, sw_error **err)
+bool sw_discover_again(sw_collection *collection, const char *name, const char *path, sw_found_skill *out,
+                       sw_error **err)
 {
     SW_AUTO(sw_error) why = NULL;
     if (sw_survey_load(collection, path ? path : collection->start, name, out, &why))
@@ -240,8 +248,10 @@ bool sw_discover_again(sw_collection *collection, const char *name, const char *
     if (!found && !path && !find_named(&choice, name, &found, err))
         return false;
     if (!found) {
-        sw_error_raise(err, SW_FAILED, "not_found", "`%s` has no skill at `%s`, and none called `%s`", collection->shown, path, name);
-        return sw_error_hint(err, "if its author has dropped it, keep the copy that you have, or run `swpm remove %s`", name);
+        sw_error_raise(err, SW_FAILED, "not_found", "`%s` has no skill at `%s`, and none called `%s`",
+                       collection->shown, path, name);
+        return sw_error_hint(err, "if its author has dropped it, keep the copy that you have, or run `swpm remove %s`",
+                             name);
     }
     return sw_survey_load(collection, found->path, name, out, err);
 }

@@ -38,7 +38,8 @@ static bool make_scratch_repository(fetching *fetch, sw_error **err)
     SW_AUTO_FD int dir = -1;
     return sw_dir_make_temporary(fetch->arena, NULL, &fetch->git_dir, err) &&
            sw_dir_open(AT_FDCWD, fetch->git_dir, &dir, err) && sw_dir_make(dir, "objects", 0700, err) &&
-           sw_dir_make(dir, "refs", 0700, err) && sw_file_write(dir, "HEAD", SW_STR("ref: refs/heads/unborn\n"), 0, err);
+           sw_dir_make(dir, "refs", 0700, err) &&
+           sw_file_write(dir, "HEAD", SW_STR("ref: refs/heads/unborn\n"), 0, err);
 }
 
 static bool take_id(const fetching *fetch, const sw_buf *text, const char **id, sw_error **err)
@@ -55,7 +56,8 @@ static bool fetch_one(const fetching *fetch, const char *wanted, bool shallow, c
                                     .operands = WORDS(wanted)};
     SW_AUTO_BUF sw_buf text = {0};
     return sw_git_run(fetch->context, &command, &text, err) &&
-           sw_file_read(AT_FDCWD, sw_path_join(fetch->arena, fetch->git_dir, "FETCH_HEAD"), FETCH_HEAD_MAX_BYTES, &text, err) &&
+           sw_file_read(AT_FDCWD, sw_path_join(fetch->arena, fetch->git_dir, "FETCH_HEAD"), FETCH_HEAD_MAX_BYTES, &text,
+                        err) &&
            take_id(fetch, &text, id, err);
 }
 
@@ -72,7 +74,8 @@ static bool find_in_history(const fetching *fetch, const char *commit, const cha
     const sw_git_command everything = {.source = fetch->source,
                                        .git_dir = fetch->git_dir,
                                        .arguments = WORDS(FETCH, "--update-shallow"),
-                                       .operands = WORDS("refs/heads/*:refs/all/heads/*", "refs/tags/*:refs/all/tags/*")};
+                                       .operands =
+                                           WORDS("refs/heads/*:refs/all/heads/*", "refs/tags/*:refs/all/tags/*")};
     const sw_git_command lookup = {
         .source = fetch->source,
         .git_dir = fetch->git_dir,
@@ -135,7 +138,8 @@ bool sw_git_fetch(sw_context *context, sw_arena *arena, const sw_git_source *sou
     return commit ? fetch_commit(&fetch, commit, &out->commit, err) : fetch_latest(&fetch, out, err);
 }
 
-bool sw_git_resolve(sw_context *context, sw_arena *arena, const sw_git_source *source, sw_git_target *out, sw_error **err)
+bool sw_git_resolve(sw_context *context, sw_arena *arena, const sw_git_source *source, sw_git_target *out,
+                    sw_error **err)
 {
     const fetching fetch = {.context = context, .arena = arena, .source = source};
     const char *unused;

@@ -13,8 +13,15 @@ static const char *const settings[] = {
 
 /* A hook that runs swpm passes on these, which describe its own repository. */
 static const char *const inherited[] = {
-    "GIT_DIR",       "GIT_WORK_TREE",    "GIT_INDEX_FILE",      "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR",
-    "GIT_NAMESPACE", "GIT_SHALLOW_FILE", "GIT_QUARANTINE_PATH", "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_COMMON_DIR",
+    "GIT_NAMESPACE",
+    "GIT_SHALLOW_FILE",
+    "GIT_QUARANTINE_PATH",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
 };
 
 #define SIGN_IN "check the address; for a private repository, set up git's credential helper or your ssh agent"
@@ -45,7 +52,8 @@ static void push_all(sw_arena *arena, sw_strings *words, const char *const *more
 static const char *const *command_line(sw_arena *arena, const sw_git_command *command)
 {
     sw_strings words = {0};
-    push_all(arena, &words, (const char *[]){"git", "--git-dir", command->git_dir ? command->git_dir : "/dev/null", NULL});
+    push_all(arena, &words,
+             (const char *[]){"git", "--git-dir", command->git_dir ? command->git_dir : "/dev/null", NULL});
     for (size_t i = 0; i < SW_COUNT(settings); i++)
         push_all(arena, &words, (const char *[]){"-c", settings[i], NULL});
     push_all(arena, &words, command->arguments);
@@ -118,7 +126,8 @@ static bool explain(sw_arena *arena, const sw_git_source *source, sw_str errors,
 bool sw_git_run(sw_context *context, const sw_git_command *command, sw_buf *output, sw_error **err)
 {
     if (context->options.offline) {
-        sw_error_raise(err, SW_FAILED, "offline", "`%s` has to be fetched, and swpm is offline", command->source->repository);
+        sw_error_raise(err, SW_FAILED, "offline", "`%s` has to be fetched, and swpm is offline",
+                       command->source->repository);
         return sw_error_hint(err, "run it again without --offline");
     }
     if (!sw_context_proceed(context, err))
@@ -137,5 +146,6 @@ bool sw_git_run(sw_context *context, const sw_git_command *command, sw_buf *outp
         sw_error_reclassify(err, SW_FAILED, "unreachable");
         return sw_error_wrap(err, "cannot fetch from `%s`", command->source->repository);
     }
-    return status == 0 || (sw_context_proceed(context, err) && explain(arena, command->source, sw_buf_view(&errors), err));
+    return status == 0 ||
+           (sw_context_proceed(context, err) && explain(arena, command->source, sw_buf_view(&errors), err));
 }

@@ -19,7 +19,8 @@ typedef struct {
 bool sw_git_is_commit(const char *text, bool abbreviated)
 {
     const size_t length = text ? strspn(text, "0123456789abcdefABCDEF") : 0;
-    return length >= (abbreviated ? MIN_ABBREVIATION : SW_GIT_COMMIT_LENGTH) && length <= SW_GIT_COMMIT_LENGTH && !text[length];
+    return length >= (abbreviated ? MIN_ABBREVIATION : SW_GIT_COMMIT_LENGTH) && length <= SW_GIT_COMMIT_LENGTH &&
+           !text[length];
 }
 
 static bool read_listing(remote_refs *refs, sw_str listing, sw_error **err)
@@ -29,7 +30,8 @@ static bool read_listing(remote_refs *refs, sw_str listing, sw_error **err)
             continue;
         const char *commit = sw_arena_str(refs->arena, id);
         if (!sw_git_is_commit(commit, false)) {
-            sw_error_raise(err, SW_FAILED, "unsupported", "`%s` is not a SHA-1 repository", refs->target->source.repository);
+            sw_error_raise(err, SW_FAILED, "unsupported", "`%s` is not a SHA-1 repository",
+                           refs->target->source.repository);
             return sw_error_hint(err, "clone it, and install the folder");
         }
         /* An annotated tag is listed twice, and the second line has its commit. */
@@ -100,9 +102,10 @@ static bool choose_in_range(remote_refs *refs, const char *text)
     if (!sw_range_parse(sw_str_from(text), refs->arena, &range, NULL))
         return false;
     const char *best = NULL;
-    SW_EACH(tag, &refs->tags) {
+    SW_EACH (tag, &refs->tags) {
         const char *version;
-        if (!sw_version_normalize(sw_str_from(*tag), refs->arena, &version, NULL) || !sw_range_matches_text(range, version))
+        if (!sw_version_normalize(sw_str_from(*tag), refs->arena, &version, NULL) ||
+            !sw_range_matches_text(range, version))
             continue;
         /* Of `v1` and `v1.0.0`, which is listed later, the first may move. */
         if (!best || sw_version_compare_text(version, best) >= 0) {
@@ -122,7 +125,7 @@ static bool report_unknown(const remote_refs *refs, sw_error **err)
     sw_strings names = {0};
     for (size_t i = refs->tags.count; i-- > 0;)
         SW_PUSH(refs->arena, &names, refs->tags.items[i]);
-    SW_EACH(branch, &refs->branches)
+    SW_EACH (branch, &refs->branches)
         SW_PUSH(refs->arena, &names, *branch);
     const char *nearest = sw_text_nearest(source->ref, &names);
     if (nearest)
@@ -144,8 +147,9 @@ bool sw_git_refs_choose(sw_arena *arena, sw_str listing, const sw_git_source *so
     if (!ref) {
         if (!choose_default(&refs, err))
             return false;
-    } else if (source->unsettled ? !choose_split(&refs)
-                                 : !choose_named(&refs, ref) && !choose_in_range(&refs, ref) && !choose_commit(&refs, ref)) {
+    } else if (source->unsettled
+                   ? !choose_split(&refs)
+                   : !choose_named(&refs, ref) && !choose_in_range(&refs, ref) && !choose_commit(&refs, ref)) {
         return report_unknown(&refs, err);
     }
     *ref_name = refs.chosen;

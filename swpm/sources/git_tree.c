@@ -190,7 +190,7 @@ bool sw_git_commit_list(sw_git_commit *commit, const char *path, sw_folder_listi
     if (!open_folder(commit, path, &folder, err))
         return false;
     *out = (sw_folder_listing){0};
-    SW_EACH(entry, &folder->children->entries) {
+    SW_EACH (entry, &folder->children->entries) {
         const node *child = entry->value;
         SW_PUSH(commit->arena, child->mode == GIT_FILEMODE_TREE ? &out->folders : &out->files, child->name);
     }
@@ -201,7 +201,8 @@ static bool visit_file(tree_walk *walk, const node *file, sw_error **err)
 {
     const char *path = walk->path.data;
     if (!file || file->mode == GIT_FILEMODE_COMMIT)
-        return sw_tree_refuse_irregular(path, file ? "a git submodule" : "a symbolic link to nothing in the repository", err);
+        return sw_tree_refuse_irregular(path, file ? "a git submodule" : "a symbolic link to nothing in the repository",
+                                        err);
     git_odb_object *blob;
     if (!read_blob(walk->commit, file, SW_GIT_MAX_FILE_BYTES, &blob, err))
         return false;
@@ -226,8 +227,9 @@ static int compare_steps(const void *a, const void *b)
 static bool walk_folder(tree_walk *walk, node *folder, size_t depth, sw_error **err)
 {
     if (depth >= SW_TREE_MAX_DEPTH)
-        return sw_error_refuse(err, "unsafe_path", "the folder `%.200s` is nested more than %zu deep, or links to itself",
-                               walk->path.data, depth);
+        return sw_error_refuse(err, "unsafe_path",
+                               "the folder `%.200s` is nested more than %zu deep, or links to itself", walk->path.data,
+                               depth);
     if (!read_folder(walk->commit, folder, err))
         return false;
     if ((walk->entries += folder->children->entries.count) > MAX_ENTRIES_WALKED)
@@ -235,7 +237,7 @@ static bool walk_folder(tree_walk *walk, node *folder, size_t depth, sw_error **
 
     SW_AUTO(sw_arena) arena = sw_arena_new();
     SW_VEC(step) steps = {0};
-    SW_EACH(entry, &folder->children->entries) {
+    SW_EACH (entry, &folder->children->entries) {
         step next = {.name = entry->key.data, .target = entry->value};
         size_t links_left = MAX_LINKS_FOLLOWED;
         if (!follow(walk->commit, &links_left, &next.target, err))
@@ -248,14 +250,15 @@ static bool walk_folder(tree_walk *walk, node *folder, size_t depth, sw_error **
     SW_SORT(&steps, compare_steps);
 
     const size_t prefix_length = walk->path.length;
-    SW_EACH(next, &steps) {
+    SW_EACH (next, &steps) {
         sw_buf_set_length(&walk->path, prefix_length);
         sw_buf_add_text(&walk->path, next->name);
         if (!walk->visitor->wants(walk->visitor->user, walk->path.data, is_folder(next->target)))
             continue;
         if (is_folder(next->target))
             sw_buf_add_char(&walk->path, '/');
-        if (!(is_folder(next->target) ? walk_folder(walk, next->target, depth + 1, err) : visit_file(walk, next->target, err)))
+        if (!(is_folder(next->target) ? walk_folder(walk, next->target, depth + 1, err)
+                                      : visit_file(walk, next->target, err)))
             return false;
     }
     return true;
@@ -281,7 +284,8 @@ bool sw_git_commit_tree(sw_git_commit *commit, const char *path, sw_tree **out, 
     if (!open_folder(commit, path, &folder, err))
         return false;
     commit_tree *tree = SW_NEW(commit_tree);
-    *tree = (commit_tree){.base = {.walk = commit_tree_walk, .free = commit_tree_free}, .commit = commit, .folder = folder};
+    *tree =
+        (commit_tree){.base = {.walk = commit_tree_walk, .free = commit_tree_free}, .commit = commit, .folder = folder};
     *out = &tree->base;
     return true;
 }

@@ -15,8 +15,8 @@ typedef struct {
 } url_parts;
 
 /* What forges put between a repository and a ref. */
-static const char *const ref_routes[] = {"-/tree/",  "-/blob/",     "-/raw/", "-/commit/", "-/tags/",
-                                         "tree/",    "blob/",       "raw/",   "commit/",   "src/branch/",
+static const char *const ref_routes[] = {"-/tree/",  "-/blob/",     "-/raw/", "-/commit/",    "-/tags/",
+                                         "tree/",    "blob/",       "raw/",   "commit/",      "src/branch/",
                                          "src/tag/", "src/commit/", "src/",   "releases/tag/"};
 
 static bool take_ref_route(sw_str *page)
@@ -146,10 +146,12 @@ static bool read_page(sw_arena *arena, url_parts *parts, sw_git_source *out, sw_
 {
     sw_str page = decoded(arena, parts->page);
     if (!take_ref_route(&page))
-        return sw_git_folder_parse(arena, page, &out->path, err) && set_ref(arena, decoded(arena, parts->fragment), out, err);
+        return sw_git_folder_parse(arena, page, &out->path, err) &&
+               set_ref(arena, decoded(arena, parts->fragment), out, err);
     /* The fragment of a web page is a place on that page. */
     const char *ref_and_folder;
-    if (!sw_git_folder_parse(arena, page, &ref_and_folder, err) || !set_ref(arena, sw_str_from(ref_and_folder), out, err))
+    if (!sw_git_folder_parse(arena, page, &ref_and_folder, err) ||
+        !set_ref(arena, sw_str_from(ref_and_folder), out, err))
         return false;
     out->unsettled = strchr(ref_and_folder, '/') != NULL;
     return true;
@@ -252,7 +254,8 @@ bool sw_git_scp_parse(sw_arena *arena, sw_str text, sw_git_source *out, sw_error
     if (path.length == 0 || sw_str_starts_with(path, "-") || sw_str_contains(path, "@"))
         return sw_error_usage(err, "it has no valid path after the colon");
     out->repository = out->url = sw_arena_str(arena, address);
-    return set_host(arena, has_user ? user : SW_STR(""), has_user ? host : authority, out, err) && set_ref(arena, ref, out, err);
+    return set_host(arena, has_user ? user : SW_STR(""), has_user ? host : authority, out, err) &&
+           set_ref(arena, ref, out, err);
 }
 
 bool sw_github_parse(sw_arena *arena, sw_str text, sw_spec *out, sw_error **err)

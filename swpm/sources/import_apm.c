@@ -24,7 +24,7 @@ static const struct {
 static void add_targets(importing *import, const json_t *targets)
 {
     const sw_strings lists = sw_json_to_strings(import->arena, targets);
-    SW_EACH(list, &lists) {
+    SW_EACH (list, &lists) {
         sw_str rest = sw_str_from(*list);
         for (sw_str word; sw_str_next(&rest, ',', &word);) {
             const char *id = sw_arena_str(import->arena, sw_str_trim(word));
@@ -48,7 +48,8 @@ static const char *pin_key(sw_arena *arena, const char *repository, const char *
         owner = rest;
     if (sw_str_cut_last(owner, ':', NULL, &after_host))
         owner = after_host;
-    return sw_arena_format(arena, "%s/%s:%s", sw_arena_str(arena, owner), sw_arena_str(arena, name), folder ? folder : "");
+    return sw_arena_format(arena, "%s/%s:%s", sw_arena_str(arena, owner), sw_arena_str(arena, name),
+                           folder ? folder : "");
 }
 
 static bool read_lock(importing *import, sw_str text, sw_error **err)
@@ -58,19 +59,24 @@ static bool read_lock(importing *import, sw_str text, sw_error **err)
     if (!sw_yaml_parse_map(text, &(sw_yaml_options){.text_keys = text_keys}, &lock, err))
         return false;
     uint64_t version;
-    if (sw_str_to_u64(sw_json_view(json_object_get(lock, "lockfile_version")), &version) && version > NEWEST_LOCK_VERSION)
-        return sw_error_set(err, "it has version %llu, and this swpm reads up to %d", (unsigned long long)version, NEWEST_LOCK_VERSION);
+    if (sw_str_to_u64(sw_json_view(json_object_get(lock, "lockfile_version")), &version) &&
+        version > NEWEST_LOCK_VERSION)
+        return sw_error_set(err, "it has version %llu, and this swpm reads up to %d", (unsigned long long)version,
+                            NEWEST_LOCK_VERSION);
     size_t i;
     json_t *entry;
-    json_array_foreach(json_object_get(lock, "dependencies"), i, entry) {
+    json_array_foreach (json_object_get(lock, "dependencies"), i, entry) {
         const char *commit = sw_json_text(entry, "resolved_commit"), *repository = sw_json_text(entry, "repo_url");
         if (!repository || !sw_git_is_commit(commit, false))
             continue;
-        sw_map_put(import->arena, &import->commits, pin_key(import->arena, repository, sw_json_text(entry, "virtual_path")),
+        sw_map_put(import->arena, &import->commits,
+                   pin_key(import->arena, repository, sw_json_text(entry, "virtual_path")),
                    sw_arena_text(import->arena, commit));
         if (sw_str_to_u64(sw_json_view(json_object_get(entry, "depth")), &version) && version > 1)
             SW_PUSH(import->arena, &import->out->left_out,
-                    sw_arena_format(import->arena, "`%s`, which another apm package brought in; install it if you use its skills", repository));
+                    sw_arena_format(import->arena,
+                                    "`%s`, which another apm package brought in; install it if you use its skills",
+                                    repository));
     }
     return true;
 }
@@ -79,7 +85,8 @@ static bool read_lock(importing *import, sw_str text, sw_error **err)
 static const char *spec_of(sw_arena *arena, const char *address, const char *ref)
 {
     sw_str first;
-    const bool is_shorthand = sw_str_cut(sw_str_from(address), '/', &first, NULL) && first.length && strcspn(address, ".:~") >= first.length;
+    const bool is_shorthand =
+        sw_str_cut(sw_str_from(address), '/', &first, NULL) && first.length && strcspn(address, ".:~") >= first.length;
     return sw_arena_format(arena, "%s%s%s%s", is_shorthand ? "github:" : "", address, ref ? "#" : "", ref ? ref : "");
 }
 
@@ -88,12 +95,14 @@ static void add_dependency(importing *import, const json_t *entry)
     sw_arena *arena = import->arena;
     const char *git = json_is_string(entry) ? json_string_value(entry) : sw_json_text(entry, "git");
     const char *folder = sw_json_text(entry, "path");
-    sw_import_source source = {.spec = git ? spec_of(arena, git, sw_json_text(entry, "ref")) : sw_arena_text(arena, folder),
+    sw_import_source source = {.spec =
+                                   git ? spec_of(arena, git, sw_json_text(entry, "ref")) : sw_arena_text(arena, folder),
                                .skills = sw_json_to_strings(arena, json_object_get(entry, "skills"))};
     sw_spec spec;
     SW_AUTO(sw_error) why = NULL;
     if (!sw_spec_parse(arena, source.spec, &spec, &why) || spec.kind == SW_SPEC_REGISTRY) {
-        SW_AUTO_FREE char *reason = why ? sw_error_text(why) : sw_format("`%s` is neither a git source nor a folder", source.spec);
+        SW_AUTO_FREE char *reason =
+            why ? sw_error_text(why) : sw_format("`%s` is neither a git source nor a folder", source.spec);
         SW_PUSH(arena, &import->out->left_out, sw_arena_format(arena, "a dependency: %s", reason));
         return;
     }
@@ -101,13 +110,15 @@ static void add_dependency(importing *import, const json_t *entry)
         source.folder = folder ? sw_arena_text(arena, folder) : spec.git.path;
         source.commit = sw_map_find(&import->commits, pin_key(arena, spec.git.repository, source.folder));
         /* apm also installs single prompt and instruction files. */
-        if (sw_str_ends_with(sw_str_from(source.folder), ".md") && !sw_str_ends_with(sw_str_from(source.folder), "SKILL.md")) {
+        if (sw_str_ends_with(sw_str_from(source.folder), ".md") &&
+            !sw_str_ends_with(sw_str_from(source.folder), "SKILL.md")) {
             SW_PUSH(arena, &import->out->left_out, sw_arena_format(arena, "`%s`, which is not a skill", source.folder));
             return;
         }
     }
     if (sw_json_text(entry, "alias"))
-        SW_PUSH(arena, &import->out->left_out, sw_arena_format(arena, "the alias `%s`, as a skill keeps its own name", sw_json_text(entry, "alias")));
+        SW_PUSH(arena, &import->out->left_out,
+                sw_arena_format(arena, "the alias `%s`, as a skill keeps its own name", sw_json_text(entry, "alias")));
     add_targets(import, json_object_get(entry, "targets"));
     SW_PUSH(arena, &import->out->sources, source);
 }
@@ -115,7 +126,8 @@ static void add_dependency(importing *import, const json_t *entry)
 static bool read_dependencies(importing *import, const json_t *section, sw_error **err)
 {
     const json_t *packages = json_object_get(section, "apm");
-    if ((section && !json_is_null(section) && !json_is_object(section)) || (packages && !json_is_null(packages) && !json_is_array(packages)))
+    if ((section && !json_is_null(section) && !json_is_object(section)) ||
+        (packages && !json_is_null(packages) && !json_is_array(packages)))
         return sw_error_set(err, "its dependencies are not a list under `apm:`");
     for (size_t i = 0; i < json_array_size(packages); i++)
         add_dependency(import, json_array_get(packages, i));

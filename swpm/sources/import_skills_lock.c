@@ -42,10 +42,11 @@ bool sw_import_skills_lock(sw_arena *arena, sw_str text, sw_import *out, sw_erro
 
     sw_map positions = {0}; /* From spec to its place in out->sources. */
     const char *name;
-    json_object_foreach(skills, name, entry) {
+    json_object_foreach (skills, name, entry) {
         const char *spec = spec_of(arena, entry);
         if (!spec) {
-            SW_PUSH(arena, &out->left_out, sw_arena_format(arena, "`%s`, which comes from neither git nor a folder", name));
+            SW_PUSH(arena, &out->left_out,
+                    sw_arena_format(arena, "`%s`, which comes from neither git nor a folder", name));
             continue;
         }
         size_t *position = sw_map_find(&positions, spec);
@@ -58,10 +59,13 @@ bool sw_import_skills_lock(sw_arena *arena, sw_str text, sw_import *out, sw_erro
         /* The path tells apart two skills of one name. */
         const char *path = sw_json_text(entry, "skillPath");
         const bool by_path = path && spec[0] != '.' && spec[0] != '/';
-        SW_PUSH(arena, &out->sources.items[*position].skills, by_path ? sw_arena_format(arena, "./%s", path) : sw_arena_text(arena, name));
+        SW_PUSH(arena, &out->sources.items[*position].skills,
+                by_path ? sw_arena_format(arena, "./%s", path) : sw_arena_text(arena, name));
         const char *folder = sw_name_from_title(arena, sw_str_from(name));
         if (folder)
-            SW_PUSH(arena, &out->copies, (sw_import_copy){sw_name_flatten(arena, folder), sw_arena_text(arena, sw_json_text(entry, "computedHash"))});
+            SW_PUSH(arena, &out->copies,
+                    (sw_import_copy){sw_name_flatten(arena, folder),
+                                     sw_arena_text(arena, sw_json_text(entry, "computedHash"))});
     }
     return true;
 }
@@ -96,7 +100,7 @@ bool sw_import_copy_is_unedited(const char *folder, const char *hash)
     SW_SORT(&files, compare_as_javascript);
     sw_hasher hasher;
     sw_hasher_start(&hasher);
-    SW_EACH(file, &files) {
+    SW_EACH (file, &files) {
         SW_AUTO_BUF sw_buf bytes = {0};
         if (!sw_file_read(AT_FDCWD, sw_arena_format(arena, "%s/%s", folder, file->path), file->size, &bytes, NULL))
             return false;

@@ -34,7 +34,8 @@ static bool adopt(sw_arena *arena, sw_buf *bytes, sw_snapshot *snapshot, sw_erro
     sw_package package;
     if (!sw_package_open((sw_package_source){.bytes = kept}, arena, &package, err))
         return false;
-    if (!sw_str_is(package.envelope, label(arena, &snapshot->content, sw_str_slice(kept, package.payload_offset, length))))
+    if (!sw_str_is(package.envelope,
+                   label(arena, &snapshot->content, sw_str_slice(kept, package.payload_offset, length))))
         return sw_error_refuse(err, "bad_package", "it is damaged, or is not a snapshot of format 1 with this digest");
     snapshot->package = package;
     return true;
@@ -43,18 +44,21 @@ static bool adopt(sw_arena *arena, sw_buf *bytes, sw_snapshot *snapshot, sw_erro
 static void keep(sw_context *context, sw_arena *arena, const sw_snapshot *snapshot)
 {
     SW_AUTO(sw_error) why = NULL;
-    if (!sw_file_write(AT_FDCWD, cache_path(context, arena, &snapshot->content), snapshot->package.source.bytes, SW_WRITE_PRIVATE, &why))
+    if (!sw_file_write(AT_FDCWD, cache_path(context, arena, &snapshot->content), snapshot->package.source.bytes,
+                       SW_WRITE_PRIVATE, &why))
         sw_context_warn(context, "`%s` will have to be fetched again: %s", snapshot->name, why->messages[0]);
 }
 
 static void warn_of_lfs(sw_context *context, sw_tree *tree, const sw_file_list *files, const char *name)
 {
-    SW_EACH(file, files) {
+    SW_EACH (file, files) {
         SW_AUTO_BUF sw_buf text = {0};
         if (file->size >= LFS_POINTER_MIN_BYTES && file->size <= LFS_POINTER_MAX_BYTES &&
             sw_tree_read(tree, file->path, LFS_POINTER_MAX_BYTES, &text, NULL, NULL) &&
             sw_str_starts_with(sw_buf_view(&text), LFS_POINTER_START)) {
-            sw_context_warn(context, "`%s` keeps `%s` in Git LFS, so it has only a pointer; for the file itself, clone the repository and install the folder",
+            sw_context_warn(context,
+                            "`%s` keeps `%s` in Git LFS, so it has only a pointer; for the file itself, clone the "
+                            "repository and install the folder",
                             name, file->path);
             return;
         }
@@ -99,7 +103,8 @@ static void restore_from_cache(const restoring *restore)
 {
     SW_AUTO_BUF sw_buf bytes = {0};
     const char *path = cache_path(restore->context, restore->arena, &restore->snapshot->content);
-    if (sw_file_read(AT_FDCWD, path, SW_PACKAGE_MAX_BYTES, &bytes, NULL) && !adopt(restore->arena, &bytes, restore->snapshot, NULL))
+    if (sw_file_read(AT_FDCWD, path, SW_PACKAGE_MAX_BYTES, &bytes, NULL) &&
+        !adopt(restore->arena, &bytes, restore->snapshot, NULL))
         sw_path_remove(AT_FDCWD, path, NULL);
 }
 
@@ -138,7 +143,10 @@ static bool restore_from_commit(const restoring *restore, sw_collection *collect
         !sw_snapshot_take(restore->context, restore->arena, tree, &taken, err))
         return false;
     if (!check_content(pin, &taken.content, err))
-        return sw_error_hint(err, "a commit's files never change, so the lock was altered; restore it from version control, or run `swpm update %s`", pin->name);
+        return sw_error_hint(err,
+                             "a commit's files never change, so the lock was altered; restore it from version control, "
+                             "or run `swpm update %s`",
+                             pin->name);
     pin->package = taken.package;
     return true;
 }

@@ -52,7 +52,8 @@ static bool parse_path(sw_arena *arena, sw_str text, sw_spec *out, sw_error **er
         return sw_error_hint(err, "unpack it, and install the folder");
     }
     out->kind = sw_str_ends_with(text, SW_PACKAGE_SUFFIX) ? SW_SPEC_PACKAGE : SW_SPEC_FOLDER;
-    out->path = sw_str_is_ignoring_case(sw_str_from(sw_path_base(path)), SW_SKILL_FILE) ? sw_path_parent(arena, path) : path;
+    out->path =
+        sw_str_is_ignoring_case(sw_str_from(sw_path_base(path)), SW_SKILL_FILE) ? sw_path_parent(arena, path) : path;
     return true;
 }
 
@@ -111,9 +112,10 @@ static bool parse_any(sw_arena *arena, sw_str text, sw_spec *out, sw_error **err
 static const char *shown(sw_arena *arena, sw_str text)
 {
     sw_str before, after, scheme, rest;
-    if (sw_str_cut_last(text, '@', &before, &after) && sw_str_cut(before, ':', &scheme, &rest) && !sw_str_is(scheme, "github"))
-        return sw_arena_format(arena, "%s:%s***@%s", sw_arena_str(arena, scheme), sw_str_starts_with(rest, "//") ? "//" : "",
-                               sw_arena_str(arena, after));
+    if (sw_str_cut_last(text, '@', &before, &after) && sw_str_cut(before, ':', &scheme, &rest) &&
+        !sw_str_is(scheme, "github"))
+        return sw_arena_format(arena, "%s:%s***@%s", sw_arena_str(arena, scheme),
+                               sw_str_starts_with(rest, "//") ? "//" : "", sw_arena_str(arena, after));
     return sw_arena_str(arena, text);
 }
 
@@ -122,7 +124,8 @@ bool sw_spec_parse(sw_arena *arena, const char *text, sw_spec *out, sw_error **e
     const sw_str trimmed = sw_str_trim(sw_str_from(text));
     if (!check_text(trimmed, err))
         return false;
-    return parse_any(arena, trimmed, out, err) || sw_error_wrap(err, "cannot use the source `%s`", shown(arena, trimmed));
+    return parse_any(arena, trimmed, out, err) ||
+           sw_error_wrap(err, "cannot use the source `%s`", shown(arena, trimmed));
 }
 
 bool sw_git_source_parse(sw_arena *arena, const char *text, sw_git_source *out, sw_error **err)

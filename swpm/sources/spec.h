@@ -23,7 +23,7 @@ typedef enum {
 
 typedef struct {
     sw_spec_kind kind;
-    const char *name;  /* Registry: as typed, not yet folded or checked. Git: the skill of `github:o/r@name`, or NULL. */
+    const char *name; /* Registry: as typed, not yet folded or checked. Git: the skill of `github:o/r@name`, or NULL. */
     const char *range; /* Registry: what follows the `@`, or NULL. */
     const char *path;  /* Folder and package: as typed, but for a leading `~/`. */
     sw_git_source git;

@@ -9,7 +9,7 @@ static const char *const skipped_folders[] = {".git", ".swpm", "node_modules", "
 
 static const char *find_file(const sw_folder_listing *listing, const char *name)
 {
-    SW_EACH(file, &listing->files)
+    SW_EACH (file, &listing->files)
         if (sw_str_is_ignoring_case(sw_str_from(*file), name))
             return *file;
     return NULL;
@@ -40,8 +40,10 @@ static sw_skill_options options_for(sw_collection *collection, const char *path)
     sw_arena *arena = collection->arena;
     if (collection->folder)
         return sw_skill_options_for_folder(arena, sw_path_join(arena, collection->folder, path));
-    sw_skill_options options = {.folder_name = *path ? sw_path_base(path) : sw_git_source_name(arena, &collection->target.source)};
-    for (size_t level = 0; level < REGISTRY_LEVELS_ABOVE && !options.supplement && sw_collection_climb(collection, &path); level++) {
+    sw_skill_options options = {.folder_name =
+                                    *path ? sw_path_base(path) : sw_git_source_name(arena, &collection->target.source)};
+    for (size_t level = 0;
+         level < REGISTRY_LEVELS_ABOVE && !options.supplement && sw_collection_climb(collection, &path); level++) {
         SW_AUTO_BUF sw_buf text = {0};
         if (sw_collection_read(collection, path, "registry.json", &text))
             options.supplement = sw_skill_supplement_find(arena, sw_buf_view(&text), options.folder_name);
@@ -70,7 +72,8 @@ static void free_error(void *error)
 
 static void note_unreadable(sw_collection *collection, const char *path, sw_error *why, sw_survey *survey)
 {
-    SW_PUSH(collection->arena, &survey->unreadable, (sw_unreadable_skill){path, sw_arena_own(collection->arena, why, free_error)});
+    SW_PUSH(collection->arena, &survey->unreadable,
+            (sw_unreadable_skill){path, sw_arena_own(collection->arena, why, free_error)});
 }
 
 static void add_skill(sw_collection *collection, const char *path, sw_survey *survey)
@@ -106,13 +109,13 @@ static bool walk(sw_collection *collection, const char *path, size_t depth, sw_s
         add_skill(collection, path, survey);
     if (survey->found.count + survey->unreadable.count > MAX_SKILLS)
         return sw_error_refuse(err, "too_large", "it holds more than %d skills", MAX_SKILLS);
-    SW_EACH(folder, &listing.folders)
+    SW_EACH (folder, &listing.folders)
         if (depth < SW_TREE_MAX_DEPTH && !is_skipped(*folder) &&
             !walk(collection, sw_collection_path(collection, path, *folder), depth + 1, survey, err))
             return false;
     /* A folder that the user named needs less proof of being a skill. */
     if (depth == 0 && survey->found.count + survey->unreadable.count == 0) {
-        SW_EACH(file, &listing.files) {
+        SW_EACH (file, &listing.files) {
             if (sw_skill_is_marker(*file)) {
                 add_skill(collection, path, survey);
                 break;
@@ -122,7 +125,8 @@ static bool walk(sw_collection *collection, const char *path, size_t depth, sw_s
     return sw_context_proceed(collection->context, err);
 }
 
-/* Lowest wins: a hidden skill or a copy in an agent's folder gives way, then one whose name had to be folded, then the deeper. */
+/* Lowest wins: a hidden skill or a copy in an agent's folder gives way, then one whose name had to be folded, then the
+ * deeper. */
 static size_t rank(const sw_found_skill *found)
 {
     size_t depth = 0;
@@ -148,7 +152,7 @@ bool sw_survey_take(sw_collection *collection, const char *start, sw_survey *out
     if (!walk(collection, start, 0, out, err))
         return sw_error_wrap(err, "cannot look for skills in `%s`", collection->shown);
     SW_SORT(&out->found, compare_found);
-    SW_EACH(found, &out->found) {
+    SW_EACH (found, &out->found) {
         const sw_found_skill *first = sw_map_find(&out->by_name, found->skill->name);
         if (first)
             found->same_name_as = first->path;

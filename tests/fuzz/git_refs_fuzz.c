@@ -8,7 +8,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sw_str_cut((sw_str){(const char *)data, size}, '\n', &ref, &listing);
     for (int unsettled = 0; unsettled < 2; unsettled++) {
         SW_AUTO(sw_error) err = NULL;
-        const sw_git_source source = {.repository = "r", .ref = ref.length ? sw_arena_str(arena, ref) : NULL, .path = "", .unsettled = unsettled};
+        const sw_git_source source = {
+            .repository = "r", .ref = ref.length ? sw_arena_str(arena, ref) : NULL, .path = "", .unsettled = unsettled};
         sw_git_target target;
         const char *name;
         const bool found = sw_git_refs_choose(arena, listing, &source, &target, &name, &err);

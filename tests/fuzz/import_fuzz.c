@@ -10,10 +10,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sw_import import = {0};
     if (!sw_import_skills_lock(arena, text, &import, &err) && !sw_import_apm(arena, text, lock, &import, &err))
         return 0;
-    SW_EACH(source, &import.sources)
+    SW_EACH (source, &import.sources)
         if (!source->spec)
             abort();
-    SW_EACH(copy, &import.copies)
+    SW_EACH (copy, &import.copies)
         if (strpbrk(copy->name, "/."))
             abort();
     return 0;

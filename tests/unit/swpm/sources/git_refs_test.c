@@ -7,9 +7,9 @@
 #define ID(digit) "000000000000000000000000000000000000000" #digit
 #define REF(digit, name) ID(digit) "\t" name "\n"
 
-static const char listing[] = REF(1, "HEAD") REF(2, "refs/heads/fix/one") REF(1, "refs/heads/main") REF(3, "refs/heads/v2")
-    REF(4, "refs/tags/fix") REF(5, "refs/tags/v1.10.0") REF(6, "refs/tags/v1.10.0^{}") REF(7, "refs/tags/v1.9.0")
-        REF(8, "refs/tags/v2.0.0") REF(9, "refs/tags/v2.1.0-rc.1");
+static const char listing[] = REF(1, "HEAD") REF(2, "refs/heads/fix/one") REF(1, "refs/heads/main")
+    REF(3, "refs/heads/v2") REF(4, "refs/tags/fix") REF(5, "refs/tags/v1.10.0") REF(6, "refs/tags/v1.10.0^{}")
+        REF(7, "refs/tags/v1.9.0") REF(8, "refs/tags/v2.0.0") REF(9, "refs/tags/v2.1.0-rc.1");
 
 static void a_ref_is_a_name_then_a_range_then_a_commit(void **state)
 {
@@ -37,13 +37,15 @@ static void a_ref_is_a_name_then_a_range_then_a_commit(void **state)
     };
     for (size_t i = 0; i < SW_COUNT(cases); i++) {
         SW_AUTO(sw_arena) arena = sw_arena_new();
-        const sw_git_source source = {.repository = "r", .ref = cases[i].ref, .path = "", .unsettled = cases[i].unsettled};
+        const sw_git_source source = {
+            .repository = "r", .ref = cases[i].ref, .path = "", .unsettled = cases[i].unsettled};
         sw_git_target target;
         const char *name;
         if (sw_git_refs_choose(arena, sw_str_from(listing), &source, &target, &name, NULL) != (cases[i].commit != NULL))
             fail_msg("%s: it was %s", cases[i].label, cases[i].commit ? "not found" : "found");
-        if (cases[i].commit && (!sw_equal(target.commit, cases[i].commit) || !sw_equal(target.source.ref, cases[i].settled_ref) ||
-                                !sw_equal(target.source.path, cases[i].path) || target.source.unsettled))
+        if (cases[i].commit &&
+            (!sw_equal(target.commit, cases[i].commit) || !sw_equal(target.source.ref, cases[i].settled_ref) ||
+             !sw_equal(target.source.path, cases[i].path) || target.source.unsettled))
             fail_msg("%s: got commit %s and folder `%s`", cases[i].label, target.commit, target.source.path);
     }
 }

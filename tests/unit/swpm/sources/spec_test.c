@@ -30,8 +30,10 @@ static void git_spellings_split_into_repository_ref_and_folder(void **state)
         {"https://github.com/o/r/tree/fix/one/a%20b/", "https://github.com/o/r", "github.com", "fix/one/a b", "", true},
         {"https://github.com/o/r/blob/v1/a/SKILL.md#L3", "https://github.com/o/r", "github.com", "v1/a", "", true},
         {"https://github.com/o/r/releases/tag/v2", "https://github.com/o/r", "github.com", "v2", ""},
-        {"https://raw.githubusercontent.com/o/r/v1/a/SKILL.md", "https://github.com/o/r", "github.com", "v1/a", "", true},
-        {"https://git.example/g/s/r/-/tree/v1/a?ref_type=heads", "https://git.example/g/s/r", "git.example", "v1/a", "", true},
+        {"https://raw.githubusercontent.com/o/r/v1/a/SKILL.md", "https://github.com/o/r", "github.com", "v1/a", "",
+         true},
+        {"https://git.example/g/s/r/-/tree/v1/a?ref_type=heads", "https://git.example/g/s/r", "git.example", "v1/a", "",
+         true},
         {"https://git.example/o/r/src/branch/v1/a", "https://git.example/o/r", "git.example", "v1/a", "", true},
         {"ssh://git@git.example:2222/o/r.git#v1", "ssh://git@git.example:2222/o/r.git", "git.example", "v1", ""},
         {"ssh://git@[::1]:2222/r.git", "ssh://git@[::1]:2222/r.git", "::1", NULL, ""},
@@ -47,8 +49,10 @@ static void git_spellings_split_into_repository_ref_and_folder(void **state)
         if (!sw_git_source_parse(arena, cases[i].text, &source, &err))
             fail_msg("`%s` was refused: %s", cases[i].text, err->messages[err->message_count - 1]);
         if (!sw_equal(source.repository, cases[i].repository) || !sw_equal(source.host, cases[i].host) ||
-            !sw_equal(source.ref, cases[i].ref) || !sw_equal(source.path, cases[i].path) || source.unsettled != cases[i].unsettled)
-            fail_msg("`%s` gave %s on %s, ref %s, folder %s", cases[i].text, source.repository, source.host, source.ref ? source.ref : "none", source.path);
+            !sw_equal(source.ref, cases[i].ref) || !sw_equal(source.path, cases[i].path) ||
+            source.unsettled != cases[i].unsettled)
+            fail_msg("`%s` gave %s on %s, ref %s, folder %s", cases[i].text, source.repository, source.host,
+                     source.ref ? source.ref : "none", source.path);
         if (!sw_git_source_parse(arena, sw_git_source_text(arena, &source), &again, NULL) ||
             !sw_equal(again.repository, source.repository) || !sw_equal(again.ref, source.ref))
             fail_msg("`%s` does not survive being recorded", cases[i].text);
@@ -77,8 +81,9 @@ static void names_and_paths_are_not_git_sources(void **state)
     for (size_t i = 0; i < SW_COUNT(cases); i++) {
         SW_AUTO(sw_arena) arena = sw_arena_new();
         sw_spec spec;
-        if (!sw_spec_parse(arena, cases[i].text, &spec, NULL) || spec.kind != cases[i].kind || !sw_equal(spec.name, cases[i].name) ||
-            !sw_equal(spec.range, cases[i].range) || !sw_equal(spec.path, cases[i].path))
+        if (!sw_spec_parse(arena, cases[i].text, &spec, NULL) || spec.kind != cases[i].kind ||
+            !sw_equal(spec.name, cases[i].name) || !sw_equal(spec.range, cases[i].range) ||
+            !sw_equal(spec.path, cases[i].path))
             fail_msg("`%s` was misread", cases[i].text);
     }
 }
