@@ -96,7 +96,7 @@ bool store_change_commit(store_change *change, sw_error **err)
         return false;
 
     /* The change stands whatever becomes of this housekeeping. `refresh` does the same, and reports failures. */
-    if (journal_size(registry) < SETTLE_AT_JOURNAL_BYTES || store_settle(registry, NULL))
+    if (registry->journal_end < SETTLE_AT_JOURNAL_BYTES || store_settle(registry, NULL))
         store_collect_if_due(registry, NULL);
     return true;
 }

@@ -1,6 +1,6 @@
 /* The journal's file: a format line, then records that are each "LENGTH DIGEST" and that many bytes. The first is the
  * base head. Each later one is a run of items: "POSITION ENTRY ABOUT PACKAGE", the last three being the lengths of the
- * bytes that follow. */
+ * bytes that follow. Zeros may follow the last record. */
 #include "registry-server/store/journal.h"
 #include "format/support/file.h"
 #include "keys/log/fields.h"
@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #define JOURNAL_MAX_BYTES (256 * SW_MIB)
+#define RESERVE_BYTES (256 * SW_KIB)
 
 static void add_frame(sw_str record, sw_buf *out)
 {
@@ -23,8 +24,22 @@ bool journal_start(store *registry, sw_str base_head, sw_error **err)
     sw_buf_add_text(&bytes, "swpm journal 1\n");
     add_frame(base_head, &bytes);
     sw_buf_add(&bytes, base_head);
+    registry->journal_end = bytes.length;
     return sw_file_write(registry->private_fd, STORE_JOURNAL_FILE, sw_buf_view(&bytes),
                          SW_WRITE_SYNC | SW_WRITE_PRIVATE, err);
+}
+
+/* A sync is several times faster when it overwrites than when the file has grown, so the file grows in strides. */
+static bool write_and_sync(int fd, uint64_t start, sw_str frame, sw_str record, sw_error **err)
+{
+    const off_t size = lseek(fd, 0, SEEK_END);
+    if (size < 0 || lseek(fd, (off_t)start, SEEK_SET) < 0)
+        return sw_error_set_errno(err, errno, "a seek failed");
+    const size_t reserve = start + frame.length + record.length > (uint64_t)size ? RESERVE_BYTES : 0;
+    SW_AUTO_FREE char *zeros = sw_alloc(reserve + 1);
+    return sw_fd_write_all(fd, frame, err) && sw_fd_write_all(fd, record, err) &&
+           sw_fd_write_all(fd, (sw_str){zeros, reserve}, err) &&
+           (fdatasync(fd) == 0 || sw_error_set_errno(err, errno, "a sync failed"));
 }
 
 bool journal_append(store *registry, const journal_items *items, sw_error **err)
@@ -41,14 +56,14 @@ bool journal_append(store *registry, const journal_items *items, sw_error **err)
     add_frame(sw_buf_view(&record), &frame);
 
     SW_AUTO_FD int fd = openat(registry->private_fd, STORE_JOURNAL_FILE, O_WRONLY | O_CLOEXEC);
-    const off_t end = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
-    if (end < 0)
+    if (fd < 0)
         return sw_error_set_errno(err, errno, "cannot open the registry's journal");
-    if (sw_fd_write_all(fd, sw_buf_view(&frame), err) && sw_fd_write_all(fd, sw_buf_view(&record), err) &&
-        (fdatasync(fd) == 0 || sw_error_set_errno(err, errno, "a sync failed")))
+    if (write_and_sync(fd, registry->journal_end, sw_buf_view(&frame), sw_buf_view(&record), err)) {
+        registry->journal_end += frame.length + record.length;
         return true;
+    }
     /* After a failed sync a later one can succeed with these bytes still not on disk, so they must not be built on. */
-    if (ftruncate(fd, end) != 0)
+    if (ftruncate(fd, (off_t)registry->journal_end) != 0)
         sw_error_hint(err, "the change may still take effect");
     return sw_error_wrap(err, "cannot write the registry's journal");
 }
@@ -119,6 +134,7 @@ bool journal_load(store *registry, journal *out, sw_error **err)
     size_t whole = 0;
     if (!journal_parse(bytes, registry->arena, out, &whole, err))
         return false;
+    registry->journal_end = whole;
     if ((whole < length && ftruncate(fd, (off_t)whole) != 0) || fdatasync(fd) != 0)
         return sw_error_set_errno(err, errno, "cannot sync the registry's journal");
     return true;
@@ -140,8 +156,9 @@ bool journal_read_base(store *registry, sw_str *out, sw_error **err)
     return true;
 }
 
-uint64_t journal_size(const store *registry)
+bool journal_ends_at(const store *registry, uint64_t end)
 {
-    struct stat status;
-    return fstatat(registry->private_fd, STORE_JOURNAL_FILE, &status, 0) == 0 ? (uint64_t)status.st_size : 0;
+    SW_AUTO_FD int fd = openat(registry->private_fd, STORE_JOURNAL_FILE, O_RDONLY | O_CLOEXEC);
+    char last_and_next[2] = {0};
+    return fd >= 0 && end > 0 && pread(fd, last_and_next, sizeof last_and_next, (off_t)end - 1) > 0 && last_and_next[1] == 0;
 }

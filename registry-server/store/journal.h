@@ -24,7 +24,8 @@ SW_MUST_CHECK bool journal_append(store *registry, const journal_items *items, s
 /* Cuts off an append that a crash tore, and syncs the rest, which the one who wrote it may not have lived to do. */
 SW_MUST_CHECK bool journal_load(store *registry, journal *out, sw_error **err);
 SW_MUST_CHECK bool journal_read_base(store *registry, sw_str *out, sw_error **err); /* Without reading it all. */
-uint64_t journal_size(const store *registry); /* In bytes. 0 when there is none. */
+/* True when the journal reaches `end`, and nothing has been written after it. */
+bool journal_ends_at(const store *registry, uint64_t end);
 
 /* Borrows `bytes`, and sets *whole to how many of them are sound. Fails only for a newer format. */
 SW_MUST_CHECK bool journal_parse(sw_str bytes, sw_arena *arena, journal *out, size_t *whole, sw_error **err);

@@ -7,44 +7,49 @@
 #include <inttypes.h>
 
 #define STATE_FILE "state"
-enum { STATE_MAX_BYTES = 1024 };
+enum { STATE_MAX_BYTES = 1024, END_DIGITS = 20 };
 
 static char *boot_lines(store *registry)
 {
     return sw_arena_format(registry->arena, "swpm state 1\nboot %s\n", sw_platform_boot_id(registry->arena));
 }
 
-/* Always of one length, so that it can be overwritten in place. */
-static char *level_text(store *registry, sw_str head)
+/* All that comes before the journal's end. */
+static char *level_lines(store *registry, sw_str head)
 {
     const sw_digest digest = sw_sha256(head);
-    return sw_arena_format(registry->arena, "%sjournal %020" PRIu64 "\nhead %s\n", boot_lines(registry),
-                           journal_size(registry), sw_digest_hex(&digest).text);
+    return sw_arena_format(registry->arena, "%shead %s\njournal ", boot_lines(registry), sw_digest_hex(&digest).text);
 }
 
-static bool state_starts_with(const store *registry, const char *text)
+static sw_str read_state(store *registry)
 {
     SW_AUTO_BUF sw_buf state = {0};
-    return sw_file_read(registry->private_fd, STATE_FILE, STATE_MAX_BYTES, &state, NULL) &&
-           sw_str_starts_with(sw_buf_view(&state), text);
+    if (!sw_file_read(registry->private_fd, STATE_FILE, STATE_MAX_BYTES, &state, NULL))
+        return SW_STR("");
+    return sw_str_from(sw_arena_str(registry->arena, sw_buf_view(&state)));
 }
 
 bool store_state_is_level(store *registry, sw_str head)
 {
-    return state_starts_with(registry, level_text(registry, head));
+    sw_str state = read_state(registry);
+    return sw_str_take_prefix(&state, level_lines(registry, head)) &&
+           sw_str_to_u64(sw_str_slice(state, 0, END_DIGITS), &registry->journal_end) &&
+           journal_ends_at(registry, registry->journal_end);
 }
 
 bool store_state_is_of_this_boot(store *registry)
 {
-    return state_starts_with(registry, boot_lines(registry));
+    return sw_str_starts_with(read_state(registry), boot_lines(registry));
 }
 
 bool store_state_set_level(store *registry, sw_str head, sw_error **err)
 {
+    /* Always of one length, so that it can be overwritten in place. */
+    const char *text = sw_arena_format(registry->arena, "%s%0*" PRIu64 "\n", level_lines(registry, head), END_DIGITS, registry->journal_end);
     SW_AUTO_FD int fd = openat(registry->private_fd, STATE_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0)
         return sw_error_set_errno(err, errno, "cannot open the registry's state file");
-    return sw_fd_write_all(fd, sw_str_from(level_text(registry, head)), err);
+    return sw_fd_write_all(fd, sw_str_from(text), err);
 }
 
 bool store_state_clear(store *registry, sw_error **err)

@@ -2,6 +2,7 @@
 #include "registry-server/store/store.h"
 #include "format/support/file.h"
 #include "format/support/path.h"
+#include "format/support/platform.h"
 #include "registry-server/store/layout.h"
 #include "registry-server/store/system.h"
 #include <errno.h>
@@ -123,7 +124,16 @@ bool store_read_roots(store *registry, sw_root_chain *out, sw_error **err)
 bool store_put(void *user, const char *path, sw_str bytes, sw_error **err)
 {
     const store *registry = user;
-    return sw_file_write(registry->public_fd, path, bytes, 0, err);
+    SW_AUTO_STAGED sw_staged_file file = {0};
+    if (!sw_staged_file_open(registry->public_fd, path, 0, &file, err))
+        return false;
+    if (!sw_fd_write_all(file.fd, bytes, err))
+        return sw_error_wrap(err, "cannot write `%s`", path);
+    /* The head and its neighbours are replaced by every commit. A rename over a file makes ext4 write it out at once,
+     * which the journal makes needless; an exchange does not, and leaves the old one to go as the temporary file. */
+    const bool replaces = !strchr(path, '/');
+    return (replaces && sw_platform_exchange(file.dir_fd, file.temporary_path, file.dir_fd, path) == 0) ||
+           sw_staged_file_commit(&file, path, err);
 }
 
 char *store_key_path(const store *registry, const char *role, const sw_public_key *key)

@@ -114,7 +114,7 @@ def test_an_interrupted_init_can_be_run_again_or_is_done(tmp_path, fault):
 
 def test_a_publish_syncs_once_before_any_public_file_and_writes_the_head_last(registry):
     body = Requests.following(registry.directory).publish(ALICE, *(release(ALICE, f"skill-{i}") for i in range(20)))
-    trace = traced(["-e", "trace=fsync,fdatasync,syncfs,renameat"], [], body, registry.directory).stderr.decode()
+    trace = traced(["-e", "trace=fsync,fdatasync,syncfs,renameat,renameat2"], [], body, registry.directory).stderr.decode()
     calls = trace.splitlines()
     assert [call for call in calls if "sync" in call] == calls[:1]
     assert '"head"' in calls[-1]
@@ -131,7 +131,8 @@ def test_a_power_cut_that_empties_every_unsynced_file_loses_nothing(registry):
             path.write_bytes(b"")
     for path in registry.private.glob("names*"):
         path.write_bytes(b"half a page")
-    with (registry.private / "journal").open("ab") as journal:
+    with (registry.private / "journal").open("r+b") as journal:
+        journal.seek(int((registry.private / "state").read_text().split()[-1]))
         journal.write(b"900 " + b"0" * 64 + b"\nhalf a record")
     registry.restart_machine()
 
