@@ -122,7 +122,8 @@ bool sw_yaml_outline_read(sw_str text, const char *const *path, sw_arena *arena,
     for (const event *key = map + 1, *next; key->type != YAML_MAPPING_END_EVENT; key = next) {
         next = skip_node(skip_node(key));
         sw_yaml_entry entry = {.key = key->scalar, .start = key->start, .key_end = key->end, .column = key->column};
-        entry.end = SW_MAX(measure(&reader, key, next, &entry.comments), entry.key_end);
+        const size_t end = measure(&reader, key, next, &entry.comments);
+        entry.end = SW_MAX(end, entry.key_end);
         SW_PUSH(arena, &out->entries, entry);
     }
     return true;

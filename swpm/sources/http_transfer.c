@@ -165,7 +165,9 @@ void sw_transfer_prepare(sw_transfer *transfer)
     set_connection(transfer);
     if (has_content(request)) {
         set_content(transfer);
-        add_header(transfer, "Expect:"); /* Waiting for "100 Continue" is a round trip. */
+        /* Waiting for "100 Continue" is a round trip. But libcurl would sign this header, which it does not send. */
+        if (!request->credentials || !request->credentials->aws_signing)
+            add_header(transfer, "Expect:");
     }
     if (sw_equal(request->method, "HEAD"))
         SET(transfer, CURLOPT_NOBODY, 1L);
@@ -226,7 +228,8 @@ static bool plan_retry(sw_transfer *transfer, CURLcode result, int64_t *delay_ms
         return false;
     /* The random part keeps clients that failed together from coming back together. */
     const uint32_t back_off = (uint32_t)FIRST_BACK_OFF_MS << transfer->retries++;
-    *delay_ms = SW_MAX(SW_MAX(asked_seconds, 0) * 1000, back_off + randombytes_uniform(back_off));
+    const int64_t own_ms = back_off + randombytes_uniform(back_off);
+    *delay_ms = SW_MAX(SW_MAX(asked_seconds, 0) * 1000, own_ms);
     return true;
 }
 
