@@ -17,7 +17,7 @@ static bool add_dependency(sw_str name, sw_str range, bool optional, sw_arena *a
         return sw_manifest_error(err, "no version of `%s` can ever match `%s`", dependency.name, dependency.range);
     if (out->count == SW_SKILL_MAX_DEPENDENCIES)
         return sw_manifest_error(err, "there are more than %d", SW_SKILL_MAX_DEPENDENCIES);
-    SW_EACH(earlier, out)
+    SW_EACH (earlier, out)
         if (sw_equal(earlier->name, dependency.name))
             return sw_manifest_error(err, "`%s` is listed twice", dependency.name);
     SW_PUSH(arena, out, dependency);
@@ -40,7 +40,7 @@ static bool add_all(const json_t *json, bool optional, sw_arena *arena, sw_depen
             return false;
     const char *name;
     json_t *range;
-    json_object_foreach((json_t *)json, name, range) {
+    json_object_foreach ((json_t *)json, name, range) {
         if (!json_is_string(range) && !json_is_null(range))
             return sw_manifest_error(err, "the range of `%.200s` must be text, such as `^1.2`", name);
         if (!add_dependency(sw_str_from(name), sw_json_view(range), optional, arena, out, err))
@@ -65,7 +65,7 @@ bool sw_dependencies_from_json(const json_t *json, bool optional, sw_arena *aren
 json_t *sw_dependencies_to_json(const sw_dependencies *dependencies, bool optional)
 {
     json_t *out = json_object();
-    SW_EACH(dependency, dependencies)
+    SW_EACH (dependency, dependencies)
         if (dependency->optional == optional)
             sw_json_set_text(out, dependency->name, dependency->range);
     return out;

@@ -55,8 +55,11 @@ static bool mark_shortest_edit(sw_arena *arena, comparison sides)
         for (int k = -edits; k <= edits && steps < MAX_STEPS; k += 2) {
             int x = 0;
             if (edits > 0)
-                x = comes_by_insertion(reach[edits - 1], edits, k) ? reach[edits - 1][k + 1] : reach[edits - 1][k - 1] + 1;
-            for (; x < sides.old_count && x - k < sides.new_count && sw_str_equal(sides.old[x].text, sides.new[x - k].text); x++)
+                x = comes_by_insertion(reach[edits - 1], edits, k) ? reach[edits - 1][k + 1]
+                                                                   : reach[edits - 1][k - 1] + 1;
+            for (; x < sides.old_count && x - k < sides.new_count &&
+                   sw_str_equal(sides.old[x].text, sides.new[x - k].text);
+                 x++)
                 steps++;
             reach[edits][k] = x;
             if (x >= sides.old_count && k == sides.old_count - sides.new_count) {
@@ -99,7 +102,7 @@ static rows interleave(sw_arena *arena, const lines *old, const lines *new)
         row next = {.sign = ' ', .old_before = i, .new_before = j};
         if (i < old->count && old->items[i].changed)
             next.sign = '-';
-        else if (j < new->count && new->items[j].changed)
+        else if (j < new->count &&new->items[j].changed)
             next.sign = '+';
         next.text = next.sign == '+' ? new->items[j].text : old->items[i].text;
         i += next.sign != '+';
@@ -141,7 +144,8 @@ sw_diff_counts sw_diff_text(sw_str before, sw_str after, sw_buf *out)
         for (size_t i = first; i < count && i <= last + 2 * context + 1; i++)
             if (all.items[i].sign != ' ')
                 last = i;
-        write_hunk(&all.items[first - SW_MIN(first, context)], &all.items[SW_MIN(count, last + context + 1)], &counts, out);
+        write_hunk(&all.items[first - SW_MIN(first, context)], &all.items[SW_MIN(count, last + context + 1)], &counts,
+                   out);
         first = last;
     }
     return counts;

@@ -8,7 +8,8 @@ typedef struct {
     size_t added, removed; /* Lines. */
 } sw_diff_counts;
 
-/* Appends the hunks, with no file header: each line starts with `@`, a space, `-`, `+` or `\`. Not safe for a terminal. */
+/* Appends the hunks, with no file header: each line starts with `@`, a space, `-`, `+` or `\`. Not safe for a terminal.
+ */
 sw_diff_counts sw_diff_text(sw_str before, sw_str after, sw_buf *out);
 
 typedef struct {

@@ -72,18 +72,20 @@ bool sw_diff_trees(sw_tree *before, sw_tree *after, sw_arena *arena, sw_tree_dif
     uint64_t budget = SW_DIFF_MAX_TOTAL_BYTES;
     const sw_file_changes changes = sw_file_list_compare(arena, &files[BEFORE], &files[AFTER]);
     *out = (sw_tree_diff){0};
-    SW_EACH(change, &changes) {
+    SW_EACH (change, &changes) {
         if (change->kind == SW_FILE_ADDED && sw_file_is_bytecode(change->path))
             continue;
-        SW_PUSH(arena, out, (sw_file_diff){.change = *change, .hunks = change->kind == SW_FILE_MODE_CHANGED ? "" : NULL});
-        if (change->kind != SW_FILE_MODE_CHANGED && can_show(change->before, &budget) && can_show(change->after, &budget))
+        SW_PUSH(arena, out,
+                (sw_file_diff){.change = *change, .hunks = change->kind == SW_FILE_MODE_CHANGED ? "" : NULL});
+        if (change->kind != SW_FILE_MODE_CHANGED && can_show(change->before, &budget) &&
+            can_show(change->after, &budget))
             sw_map_put(scratch, &gather.pairs, change->path, SW_ARENA_NEW(scratch, file_pair));
     }
     const sw_tree_visitor visitor = {.wants = wants_pair, .visit = gather_side, .user = &gather};
     for (; gather.pairs.entries.count && gather.side <= AFTER; gather.side++)
         if (trees[gather.side] && !sw_tree_walk(trees[gather.side], &visitor, err))
             return false;
-    SW_EACH(diff, out)
+    SW_EACH (diff, out)
         add_hunks(arena, sw_map_find(&gather.pairs, diff->change.path), diff);
     return true;
 }

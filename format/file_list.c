@@ -120,7 +120,7 @@ bool sw_file_list_check_collisions(const sw_file_list *files, sw_error **err)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
     sw_map taken = {0};
-    SW_EACH(file, files) {
+    SW_EACH (file, files) {
         /* Folding neither adds nor removes a slash, so the parts of the two keep in step. */
         const char *key = folded(arena, file->path);
         size_t key_end = 0, end = 0;
@@ -144,7 +144,7 @@ const sw_file_entry *sw_file_list_find(const sw_file_list *files, const char *pa
 uint64_t sw_file_list_size(const sw_file_list *files)
 {
     uint64_t size = 0;
-    SW_EACH(file, files)
+    SW_EACH (file, files)
         size += file->size;
     return size;
 }
@@ -162,7 +162,7 @@ sw_digest sw_content_digest(const sw_file_list *files)
     sw_hasher hasher;
     sw_hasher_start(&hasher);
     sw_hasher_add(&hasher, CONTENT_DOMAIN, strlen(CONTENT_DOMAIN));
-    SW_EACH(file, &ordered) {
+    SW_EACH (file, &ordered) {
         const size_t length = strlen(file->path);
         const unsigned char frame[] = {(unsigned char)(length >> 24), (unsigned char)(length >> 16),
                                        (unsigned char)(length >> 8), (unsigned char)length};

@@ -77,8 +77,10 @@ static void mend(sw_str header, size_t line, sw_arena *arena, sw_buf *out, sw_st
             for (size_t i = 0; i < lines; i++)
                 sw_buf_add_char(out, '\n');
             SW_PUSH(arena, warnings,
-                    sw_arena_format(arena, "line %zu: the value of `%s` is not valid YAML and was read as plain text; put it in quotes",
-                                    line, sw_text_summary(arena, item.key, KEY_MAX_CHARACTERS)));
+                    sw_arena_format(
+                        arena,
+                        "line %zu: the value of `%s` is not valid YAML and was read as plain text; put it in quotes",
+                        line, sw_text_summary(arena, item.key, KEY_MAX_CHARACTERS)));
         }
         line += lines;
     }
@@ -91,7 +93,8 @@ static void warn_of_cut_description(sw_str header, size_t line, sw_arena *arena,
         if (sw_str_take_prefix(&text, "description:") && sw_str_contains(text, " #") &&
             !strchr("\"'|>#", sw_str_trim(text).data[0]))
             SW_PUSH(arena, warnings,
-                    sw_arena_format(arena, "line %zu: YAML ends the description at ` #`; put it in quotes to keep the rest", line));
+                    sw_arena_format(
+                        arena, "line %zu: YAML ends the description at ` #`; put it in quotes to keep the rest", line));
 }
 
 static bool parse_header(sw_str header, const sw_yaml_options *options, sw_arena *arena, json_t **out,
@@ -125,7 +128,8 @@ bool sw_skill_document_parse(sw_str text, const char *const *text_keys, sw_arena
     do {
         header.length = (size_t)(text.data + text.length - header.data) - rest.length;
         if (!sw_str_next_line(&rest, &line)) {
-            sw_error_raise(err, SW_FAILED, "bad_yaml", "line %zu: the front matter that starts here never ends", options.lines_before);
+            sw_error_raise(err, SW_FAILED, "bad_yaml", "line %zu: the front matter that starts here never ends",
+                           options.lines_before);
             return sw_error_hint(err, "put a line of `---` between the front matter and the instructions");
         }
     } while (!is_fence(line, "---") && !is_fence(line, "..."));

@@ -66,13 +66,14 @@ static bool read_env_vars(json_t *variables, sw_arena *arena, sw_skill *skill, s
         return add_env_var(as_text(arena, variables), NULL, arena, skill, err);
     const char *name;
     json_t *details;
-    json_object_foreach(variables, name, details)
+    json_object_foreach (variables, name, details)
         if (!add_env_var(name, details, arena, skill, err))
             return false;
     for (size_t i = 0; i < json_array_size(variables); i++) {
         const json_t *item = json_array_get(variables, i);
         const bool is_map = json_is_object(item);
-        if (!add_env_var(is_map ? sw_json_text(item, "name") : as_text(arena, item), is_map ? item : NULL, arena, skill, err))
+        if (!add_env_var(is_map ? sw_json_text(item, "name") : as_text(arena, item), is_map ? item : NULL, arena, skill,
+                         err))
             return false;
     }
     return true;
@@ -82,12 +83,13 @@ static bool read_env_vars(json_t *variables, sw_arena *arena, sw_skill *skill, s
 static bool read_effects(json_t *keys, sw_arena *arena, sw_skill *skill, sw_error **err)
 {
     const sw_strings effects = take_texts(keys, "effects", arena);
-    SW_EACH(effect, &effects) {
+    SW_EACH (effect, &effects) {
         const sw_str word = sw_str_trim(sw_str_from(*effect));
         if (sw_str_is_ignoring_case(word, "destructive"))
             skill->destructive = true;
         else if (!sw_str_is_ignoring_case(word, "none") && !sw_str_is_ignoring_case(word, "read-only"))
-            return sw_manifest_error(err, "`effects` is `%.100s`, and can be `destructive`, `read-only` or `none`", *effect);
+            return sw_manifest_error(err, "`effects` is `%.100s`, and can be `destructive`, `read-only` or `none`",
+                                     *effect);
     }
     return true;
 }
@@ -113,7 +115,8 @@ static bool read_call_settings(json_t *keys, sw_arena *arena, sw_skill *skill, s
     int64_t seconds = json_integer_value(timeout);
     if (timeout && ((!json_is_integer(timeout) && !sw_duration_parse(sw_json_view(timeout), &seconds)) || seconds < 1 ||
                     seconds > SW_SKILL_MAX_TIMEOUT_SECONDS))
-        return sw_manifest_error(err, "`timeout` must be a whole number of seconds, from 1 to %d", SW_SKILL_MAX_TIMEOUT_SECONDS);
+        return sw_manifest_error(err, "`timeout` must be a whole number of seconds, from 1 to %d",
+                                 SW_SKILL_MAX_TIMEOUT_SECONDS);
     skill->timeout_seconds = (int)seconds;
     return true;
 }
@@ -171,7 +174,9 @@ static void read_descriptive_keys(json_t *keys, sw_arena *arena, sw_skill *skill
     rename_first(keys, "outputs", (const char *[]){"output", NULL});
     skill->outputs = sw_manifest_take(keys, "outputs", arena);
     json_t *issuer = sw_manifest_take(keys, "issuer", arena);
-    skill->issuer = !issuer || json_is_object(issuer) ? issuer : sw_json_own(arena, json_pack("{ss}", "name", as_text(arena, issuer)));
+    skill->issuer = !issuer || json_is_object(issuer)
+                        ? issuer
+                        : sw_json_own(arena, json_pack("{ss}", "name", as_text(arena, issuer)));
     sw_yaml_to_bool(json_object_get(json_object_get(keys, "metadata"), "internal"), &skill->internal);
     sw_yaml_to_bool(json_object_get(keys, "disable-model-invocation"), &skill->user_only);
 }
@@ -184,8 +189,10 @@ bool sw_manifest_read(json_t *keys, sw_arena *arena, sw_skill *skill, sw_error *
         !read_effects(keys, arena, skill, err) || !read_call_settings(keys, arena, skill, err) ||
         !read_env_vars(sw_manifest_take(keys, "env_vars", arena), arena, skill, err) ||
         !sw_permissions_from_json(sw_manifest_take(keys, "permissions", arena), arena, &skill->permissions, err) ||
-        !sw_dependencies_from_json(sw_manifest_take(keys, "dependencies", arena), false, arena, &skill->dependencies, err) ||
-        !sw_dependencies_from_json(sw_manifest_take(keys, "optional_dependencies", arena), true, arena, &skill->dependencies, err))
+        !sw_dependencies_from_json(sw_manifest_take(keys, "dependencies", arena), false, arena, &skill->dependencies,
+                                   err) ||
+        !sw_dependencies_from_json(sw_manifest_take(keys, "optional_dependencies", arena), true, arena,
+                                   &skill->dependencies, err))
         return false;
     skill->extra = json_object_size(keys) ? keys : NULL;
     return true;

@@ -6,8 +6,8 @@
 static const char *schema_type(sw_str word)
 {
     static const char *const words[][3] = {
-        {"string", "str", "text"},     {"integer", "int", "long"}, {"number", "float", "double"},
-        {"boolean", "bool", "flag"},   {"array", "list", "tuple"}, {"object", "dict", "map"},
+        {"string", "str", "text"},    {"integer", "int", "long"}, {"number", "float", "double"},
+        {"boolean", "bool", "flag"},  {"array", "list", "tuple"}, {"object", "dict", "map"},
         {"null", "none", "nonetype"},
     };
     for (size_t i = 0; i < SW_COUNT(words); i++)
@@ -21,7 +21,7 @@ static bool holds_only_schemas(json_t *object)
 {
     const char *key;
     json_t *value;
-    json_object_foreach(object, key, value)
+    json_object_foreach (object, key, value)
         if (!json_is_object(value) && !json_is_boolean(value))
             return false;
     return json_is_object(object);
@@ -32,9 +32,9 @@ static bool has_shorthand_beside_type(json_t *object)
 {
     const char *key;
     json_t *value;
-    json_object_foreach(object, key, value)
-        if (!sw_equal(key, "type") && !sw_equal(key, "title") && !sw_equal(key, "description") && !sw_equal(key, "default") &&
-            !sw_equal(key, "const") && schema_type(sw_json_view(value)))
+    json_object_foreach (object, key, value)
+        if (!sw_equal(key, "type") && !sw_equal(key, "title") && !sw_equal(key, "description") &&
+            !sw_equal(key, "default") && !sw_equal(key, "const") && schema_type(sw_json_view(value)))
             return true;
     return false;
 }
@@ -46,17 +46,25 @@ static bool is_schema(json_t *value)
     for (size_t i = 0; i < SW_COUNT(lists); i++)
         if (json_is_array(json_object_get(value, lists[i])))
             return true;
-    return (sw_json_text(value, "type") && !has_shorthand_beside_type(value)) || sw_json_text(value, "$ref") || sw_json_text(value, "$schema") ||
-           holds_only_schemas(json_object_get(value, "properties"));
+    return (sw_json_text(value, "type") && !has_shorthand_beside_type(value)) || sw_json_text(value, "$ref") ||
+           sw_json_text(value, "$schema") || holds_only_schemas(json_object_get(value, "properties"));
+}
+
+static bool is_date_format(sw_str word)
+{
+    return sw_str_is(word, "date") || sw_str_is(word, "date-time");
 }
 
 static json_t *property_schema(json_t *written)
 {
     json_t *property = json_is_object(written) ? json_copy(written) : json_object();
     if (json_is_string(written))
-        json_object_set(property, schema_type(sw_json_view(written)) ? "type" : "description", written);
+        json_object_set(property,
+                        schema_type(sw_json_view(written)) || is_date_format(sw_json_view(written)) ? "type"
+                                                                                                    : "description",
+                        written);
     const sw_str word = sw_json_view(json_object_get(property, "type"));
-    if (sw_str_is(word, "date") || sw_str_is(word, "date-time")) {
+    if (is_date_format(word)) {
         json_object_set(property, "format", json_object_get(property, "type"));
         sw_json_set_text(property, "type", "string");
     } else {
@@ -101,11 +109,12 @@ bool sw_parameters_to_schema(json_t *parameters, json_t **out, sw_error **err)
         return true;
     }
     if (!json_is_object(parameters) && !json_is_array(parameters))
-        return sw_manifest_error(err, "it must be a JSON Schema, or a map from each name to its `type` and `description`");
+        return sw_manifest_error(err,
+                                 "it must be a JSON Schema, or a map from each name to its `type` and `description`");
     SW_AUTO(json_t) schema = json_pack("{sss{}s[]}", "type", "object", "properties", "required");
     const char *name;
     json_t *written;
-    json_object_foreach(parameters, name, written)
+    json_object_foreach (parameters, name, written)
         if (!add_property(schema, name, written, err))
             return false;
     for (size_t i = 0; i < json_array_size(parameters); i++)

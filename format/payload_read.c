@@ -84,7 +84,8 @@ static bool inflate_some(payload_walk *walk, ZSTD_outBuffer *output, sw_error **
         const size_t before = output->pos;
         const size_t result = ZSTD_decompressStream(tree->reader->zstd, output, &walk->input);
         if (ZSTD_isError(result))
-            return sw_error_refuse(err, "bad_package", "the package's payload is damaged: %s", ZSTD_getErrorName(result));
+            return sw_error_refuse(err, "bad_package", "the package's payload is damaged: %s",
+                                   ZSTD_getErrorName(result));
         walk->in_frame = result != 0;
         if (drained && walk->in_frame && output->pos == before)
             return sw_error_refuse(err, "bad_package", "the package's payload is cut off");

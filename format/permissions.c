@@ -29,7 +29,8 @@ static bool read_targets(const char *key, const json_t *value, const char *whole
     for (size_t i = 0; i < count; i++) {
         const json_t *target = json_is_array(value) ? json_array_get(value, i) : value;
         if (!is_target(target))
-            return sw_manifest_error(err, "`permissions.%s` must be a list of one-line texts (a lone `~` needs quotes)", key);
+            return sw_manifest_error(err, "`permissions.%s` must be a list of one-line texts (a lone `~` needs quotes)",
+                                     key);
         sw_strings_add_once(arena, out, sw_arena_str(arena, sw_json_view(target)));
     }
     return true;
@@ -60,7 +61,7 @@ bool sw_permissions_from_json(const json_t *json, sw_arena *arena, sw_permission
         return sw_manifest_error(err, "`permissions` must be a map of `network`, `read`, `write` and `exec`");
     const char *key;
     json_t *value;
-    json_object_foreach((json_t *)json, key, value)
+    json_object_foreach ((json_t *)json, key, value)
         if (!read_permission(key, value, arena, out, err))
             return false;
     for (size_t i = 0; i < json_array_size(json); i++)
@@ -88,11 +89,11 @@ sw_strings sw_permissions_list(sw_arena *arena, const sw_permissions *permission
     sw_strings list = {0};
     if (permissions->network)
         SW_PUSH(arena, &list, "network");
-    SW_EACH(path, &permissions->read)
+    SW_EACH (path, &permissions->read)
         SW_PUSH(arena, &list, sw_arena_format(arena, "read:%s", *path));
-    SW_EACH(path, &permissions->write)
+    SW_EACH (path, &permissions->write)
         SW_PUSH(arena, &list, sw_arena_format(arena, "write:%s", *path));
-    SW_EACH(program, &permissions->exec)
+    SW_EACH (program, &permissions->exec)
         SW_PUSH(arena, &list, sw_arena_format(arena, "exec:%s", *program));
     return list;
 }

@@ -160,11 +160,13 @@ bool sw_range_parse(sw_str text, sw_arena *arena, const sw_range **out, sw_error
     sw_range *range = SW_ARENA_NEW(arena, sw_range);
     const char *why = "it is longer than 512 characters";
     if (text.length <= SW_RANGE_MAX_LENGTH)
-        why = parse_range((sw_str){sw_arena_str(arena, text), sw_str_is(text, "latest") ? 0 : text.length}, arena, range);
+        why =
+            parse_range((sw_str){sw_arena_str(arena, text), sw_str_is(text, "latest") ? 0 : text.length}, arena, range);
     if (why) {
         sw_error_raise(err, SW_FAILED, "bad_range", "`%.*s` is not a version range: %s",
                        SW_STR_ARG(sw_str_slice(text, 0, SW_VERSION_MAX_LENGTH)), why);
-        return sw_error_hint(err, "write `1.2` for any 1.2.x, `1.2.3` for exactly that, or `^1.2`, `~1.2.3` or `>=1 <3`");
+        return sw_error_hint(err,
+                             "write `1.2` for any 1.2.x, `1.2.3` for exactly that, or `^1.2`, `~1.2.3` or `>=1 <3`");
     }
     *out = range;
     return true;
@@ -173,7 +175,7 @@ bool sw_range_parse(sw_str text, sw_arena *arena, const sw_range **out, sw_error
 static bool alternative_matches(const alternative *all, const sw_version *version)
 {
     bool invited = version->prerelease.length == 0;
-    SW_EACH(item, all) {
+    SW_EACH (item, all) {
         const sw_version *bound = &item->version;
         const int order = sw_version_compare(version, bound);
         const unsigned side = order < 0 ? BELOW : ABOVE;
@@ -187,7 +189,7 @@ static bool alternative_matches(const alternative *all, const sw_version *versio
 
 bool sw_range_matches(const sw_range *range, const sw_version *version)
 {
-    SW_EACH(all, &range->alternatives)
+    SW_EACH (all, &range->alternatives)
         if (alternative_matches(all, version))
             return true;
     return false;
@@ -202,8 +204,8 @@ bool sw_range_matches_text(const sw_range *range, const char *version)
 /* The lowest match of a range, if it has one, is 0.0.0 or lies next to one of its bounds. */
 static bool matches_next_to(const sw_range *range, sw_version bound)
 {
-    SW_AUTO_FREE char *following = sw_format("%.*s.0", (int)bound.prerelease.length,
-                                             bound.prerelease.length ? bound.prerelease.data : "");
+    SW_AUTO_FREE char *following =
+        sw_format("%.*s.0", (int)bound.prerelease.length, bound.prerelease.length ? bound.prerelease.data : "");
     const sw_version release = {.major = bound.major, .minor = bound.minor, .patch = bound.patch};
     sw_version next = release;
     if (bound.prerelease.length)
@@ -217,8 +219,8 @@ static bool matches_next_to(const sw_range *range, sw_version bound)
 
 bool sw_range_is_impossible(const sw_range *range)
 {
-    SW_EACH(all, &range->alternatives)
-        SW_EACH(item, all)
+    SW_EACH (all, &range->alternatives)
+        SW_EACH (item, all)
             if (matches_next_to(range, item->version))
                 return false;
     return !sw_range_matches(range, &(sw_version){0});

@@ -1,4 +1,5 @@
-/* The content scan. One fast pass looks for the rules' cues; a pattern is compiled and tried only where one is found. */
+/* The content scan. One fast pass looks for the rules' cues; a pattern is compiled and tried only where one is found.
+ */
 #include "format/scan.h"
 #include "format/support/codec.h"
 #include "format/support/embed.h"
@@ -17,7 +18,7 @@ enum {
     MAX_CUES = 128,
     CUE_START_BYTES = 3,
     FILTER_BITS = 14,
-    LOOKAHEAD_BYTES = 512, /* How far past its line a match may reach. */
+    REACH_BYTES = 4200, /* How far from its cue a match may start or end. */
     EXCERPT_CHARACTERS = 100,
 };
 
@@ -57,7 +58,8 @@ static void add_cues(sw_str list)
             abort();
         const unsigned char *start = (const unsigned char *)text.data;
         uint8_t *slot = &table.filter[filter_slot((uint32_t)start[0] << 16 | (uint32_t)start[1] << 8 | start[2])];
-        table.cues[table.cue_count] = (cue){sw_arena_text(table.arena, text.data), text.length, table.rule_count - 1, *slot};
+        table.cues[table.cue_count] =
+            (cue){sw_arena_text(table.arena, text.data), text.length, table.rule_count - 1, *slot};
         *slot = (uint8_t)table.cue_count;
     }
 }
@@ -92,8 +94,9 @@ static const pcre2_code *compiled(rule *item)
         return code;
     int problem;
     PCRE2_SIZE offset;
-    pcre2_code *fresh = pcre2_compile((PCRE2_SPTR)item->pattern.data, item->pattern.length,
-                                      PCRE2_CASELESS | PCRE2_MULTILINE | PCRE2_FIRSTLINE, &problem, &offset, NULL);
+    pcre2_code *fresh =
+        pcre2_compile((PCRE2_SPTR)item->pattern.data, item->pattern.length,
+                      PCRE2_CASELESS | PCRE2_MULTILINE | PCRE2_USE_OFFSET_LIMIT, &problem, &offset, NULL);
     if (!fresh)
         abort();
     if (atomic_compare_exchange_strong(&item->code, &code, fresh))
@@ -108,8 +111,11 @@ typedef struct {
     sw_arena *arena;
     sw_scan_findings *out;
     size_t line, counted;       /* The number of the line that holds the offset `counted`. */
-    size_t tried_to[MAX_RULES]; /* Each rule is tried once on a line. */
+    size_t tried_to[MAX_RULES]; /* No match of the rule starts before this. */
     size_t found[MAX_RULES];
+    size_t at; /* Of the cue. */
+    pcre2_match_data *match;
+    pcre2_match_context *limits;
 } scan;
 
 static const char *excerpt_of(sw_arena *arena, sw_str match)
@@ -119,41 +125,57 @@ static const char *excerpt_of(sw_arena *arena, sw_str match)
     return sw_text_summary(arena, sw_buf_view(&printable), EXCERPT_CHARACTERS);
 }
 
-static void try_rule(scan *state, size_t index, size_t at)
+static void record(scan *state, size_t index, const PCRE2_SIZE span[2])
 {
-    rule *item = &table.rules[index];
-    size_t start = at;
-    while (start > 0 && state->text.data[start - 1] != '\n')
-        start--;
-    sw_str remainder;
-    sw_str_cut(sw_str_slice(state->text, at, state->text.length), '\n', &remainder, NULL);
-    state->tried_to[index] = at + remainder.length;
+    const rule *item = &table.rules[index];
+    state->line += sw_text_count_newlines(sw_str_slice(state->text, state->counted, state->at));
+    state->counted = state->at;
+    SW_PUSH(state->arena, state->out,
+            (sw_scan_finding){
+                .rule = item->name,
+                .message = item->message,
+                .path = sw_arena_text(state->arena, state->path),
+                .line = state->line,
+                .excerpt = item->secret ? "" : excerpt_of(state->arena, sw_str_slice(state->text, span[0], span[1])),
+                .secret = item->secret});
+    sw_str rest_of_line = sw_str_slice(state->text, state->at, state->text.length);
+    if (++state->found[index] < SW_SCAN_MAX_PER_RULE)
+        sw_str_cut(rest_of_line, '\n', &rest_of_line, NULL);
+    state->tried_to[index] = state->at + rest_of_line.length;
+}
 
-    const sw_str subject = sw_str_slice(state->text, start, state->tried_to[index] + LOOKAHEAD_BYTES);
-    pcre2_match_data *match = pcre2_match_data_create(1, NULL);
-    if (pcre2_match(compiled(item), (PCRE2_SPTR)subject.data, subject.length, 0, 0, match, NULL) >= 0) {
-        const PCRE2_SIZE *span = pcre2_get_ovector_pointer(match);
-        state->line += sw_text_count_newlines(sw_str_slice(state->text, state->counted, start));
-        state->counted = start;
-        SW_PUSH(state->arena, state->out,
-                (sw_scan_finding){.rule = item->name,
-                                  .message = item->message,
-                                  .path = sw_arena_text(state->arena, state->path),
-                                  .line = state->line,
-                                  .excerpt = item->secret ? "" : excerpt_of(state->arena, sw_str_slice(subject, span[0], span[1])),
-                                  .secret = item->secret});
-        if (++state->found[index] == SW_SCAN_MAX_PER_RULE)
-            state->tried_to[index] = state->text.length;
+/* Tries the starts from some way before the cue, on its line, up to the cue. None is tried twice, so that the time
+ * stays linear on a file that is one long line. */
+static void try_rule(scan *state, size_t index)
+{
+    size_t start = state->at;
+    while (start > state->tried_to[index] && state->at - start < REACH_BYTES && state->text.data[start - 1] != '\n')
+        start--;
+    state->tried_to[index] = state->at + 1;
+    if (!state->match) {
+        state->match = pcre2_match_data_create(1, NULL);
+        state->limits = pcre2_match_context_create(NULL);
     }
-    pcre2_match_data_free(match);
+    pcre2_set_offset_limit(state->limits, state->at);
+    if (pcre2_match(compiled(&table.rules[index]), (PCRE2_SPTR)state->text.data,
+                    SW_MIN(state->text.length, state->at + REACH_BYTES), start, 0, state->match, state->limits) >= 0)
+        record(state, index, pcre2_get_ovector_pointer(state->match));
+}
+
+static bool is_letter(char c)
+{
+    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 }
 
 static void follow_cues(scan *state, uint8_t first, size_t at)
 {
+    if (at > 0 && is_letter(state->text.data[at]) && is_letter(state->text.data[at - 1]))
+        return;
+    state->at = at;
     for (const cue *item = &table.cues[first]; item != table.cues; item = &table.cues[item->next])
         if (at >= state->tried_to[item->rule] &&
             sw_str_is_ignoring_case(sw_str_slice(state->text, at, at + item->length), item->text))
-            try_rule(state, item->rule, at);
+            try_rule(state, item->rule);
 }
 
 /* One NUL would otherwise hide instructions or a script from the scan. */
@@ -185,6 +207,8 @@ void sw_scan_text(const char *path, sw_str text, size_t first_line, sw_arena *ar
         if (first && end + 1 >= CUE_START_BYTES)
             follow_cues(&state, first, end + 1 - CUE_START_BYTES);
     }
+    pcre2_match_data_free(state.match);
+    pcre2_match_context_free(state.limits);
 }
 
 void sw_scan_piece(void *collector, const char *path, sw_str piece, size_t first_line)

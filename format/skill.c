@@ -37,11 +37,12 @@ static void fold_known_keys(loader *load, json_t *keys, const char *file)
 {
     static const char *const known[] = {"name",    "version",  "description",  "license",     "parameters",
                                         "returns", "entry",    "dependencies", "permissions", "optional_dependencies",
-                                        "effects", "env_vars", "use_when",     "not_for",     "examples", "worker", "timeout", "requirements"};
+                                        "effects", "env_vars", "use_when",     "not_for",     "examples",
+                                        "worker",  "timeout",  "requirements"};
     const char *key;
     json_t *value;
     void *next;
-    json_object_foreach_safe(keys, next, key, value) {
+    json_object_foreach_safe (keys, next, key, value) {
         SW_AUTO_FREE char *spelling = sw_strdup(key);
         for (char *c = strchr(spelling, '-'); c; c = strchr(c, '-'))
             *c = '_';
@@ -80,8 +81,11 @@ static bool read_manifest(loader *load, sw_error **err)
 /* Other tools give these keys other meanings in front matter (`dependencies: pandas`), so there they govern nothing. */
 static bool is_manifest_only(const char *key, json_t *value)
 {
-    static const char *const keys[] = {"dependencies", "optional_dependencies", "requirements", "permissions",
-                                       "env_vars",     "entry",                 "returns",      "examples", "worker", "timeout"};
+    static const char *const keys[] = {"dependencies", "optional_dependencies",
+                                       "requirements", "permissions",
+                                       "env_vars",     "entry",
+                                       "returns",      "examples",
+                                       "worker",       "timeout"};
     for (size_t i = 0; i < SW_COUNT(keys); i++)
         if (sw_equal(key, keys[i]))
             return true;
@@ -96,11 +100,12 @@ static void merge_header(loader *load, json_t *header, const char *file)
     fold_known_keys(load, header, file);
     const char *ours = sw_json_text(load->keys, "name"), *theirs = sw_json_text(header, "name");
     if (ours && theirs &&
-        !sw_equal(sw_name_from_title(load->arena, sw_str_from(sw_name_base(ours))), sw_name_from_title(load->arena, sw_str_from(sw_name_base(theirs)))))
+        !sw_equal(sw_name_from_title(load->arena, sw_str_from(sw_name_base(ours))),
+                  sw_name_from_title(load->arena, sw_str_from(sw_name_base(theirs)))))
         WARN(load, "%s names it `%s`, and the manifest's `%s` stands", file, quoted(load, theirs), quoted(load, ours));
     const char *key;
     json_t *value;
-    json_object_foreach(header, key, value) {
+    json_object_foreach (header, key, value) {
         if (is_manifest_only(key, value))
             WARN(load, "%s: `%s` was left out: swpm reads it from " SW_MANIFEST_FILE " only", file, key);
         else if (lacks(load->keys, key))
@@ -122,7 +127,7 @@ static bool read_instructions(loader *load, sw_error **err)
     sw_strings warnings = {0};
     if (!sw_skill_document_parse(file->text, text_keys, load->arena, &document, &warnings, err))
         return sw_error_wrap(err, "cannot read `%s`", file->name);
-    SW_EACH(warning, &warnings)
+    SW_EACH (warning, &warnings)
         WARN(load, "%s: %s", file->name, *warning);
     if (!sw_equal(file->name, SW_SKILL_FILE))
         WARN(load, "most agents look for `" SW_SKILL_FILE "`, not `%s`", file->name);
@@ -154,7 +159,8 @@ static const char *nearest_name(const loader *load, const char *declared)
     if (!lost_most)
         return name;
     const sw_digest digest = sw_sha256(sw_str_from(declared));
-    return sw_arena_format(load->arena, "%.32s-%.*s", name ? name : "skill", GENERATED_NAME_DIGITS, sw_digest_hex(&digest).text);
+    return sw_arena_format(load->arena, "%.32s-%.*s", name ? name : "skill", GENERATED_NAME_DIGITS,
+                           sw_digest_hex(&digest).text);
 }
 
 static bool settle_name(loader *load, sw_error **err)
@@ -242,7 +248,8 @@ static void read_card(loader *load)
     sw_json_set_text(card, "title", sw_json_text(written, "name"));
     static const char *const looks[] = {"icon", "color"};
     for (size_t i = 0; i < SW_COUNT(looks); i++)
-        sw_json_set_text(card, looks[i], sw_json_text(sw_json_text(written, looks[i]) ? written : presentation, looks[i]));
+        sw_json_set_text(card, looks[i],
+                         sw_json_text(sw_json_text(written, looks[i]) ? written : presentation, looks[i]));
     json_object_set(card, "ui_schema", json_object_get(written, "ui_schema"));
     load->skill->card = json_object_size(card) ? card : NULL;
 }
@@ -252,11 +259,12 @@ static bool check_files(loader *load, sw_error **err)
     const sw_skill_file *files = load->files;
     for (size_t role = 0; role < SW_ROLE_COUNT; role++)
         if (files[role].bad_line && role != SW_ROLE_CLASS)
-            WARN(load, "%s: line %zu: it is not UTF-8, so some characters were lost; save it as UTF-8", files[role].name,
-                 files[role].bad_line);
+            WARN(load, "%s: line %zu: it is not UTF-8, so some characters were lost; save it as UTF-8",
+                 files[role].name, files[role].bad_line);
     if (files[SW_ROLE_SKILL_MD].name || files[SW_ROLE_MANIFEST].name || files[SW_ROLE_CLASS].name)
         return true;
-    sw_error_raise(err, SW_FAILED, "not_a_skill", "it has no `" SW_SKILL_FILE "`, `" SW_MANIFEST_FILE "` or `skill.py`");
+    sw_error_raise(err, SW_FAILED, "not_a_skill",
+                   "it has no `" SW_SKILL_FILE "`, `" SW_MANIFEST_FILE "` or `skill.py`");
     return sw_error_hint(err, "name a skill's own folder, or start a skill with `swpm new NAME`");
 }
 
@@ -265,8 +273,8 @@ bool sw_skill_load(sw_tree *tree, const sw_skill_options *options, sw_arena *are
     SW_AUTO(sw_arena) scratch = sw_arena_new();
     sw_skill *skill = SW_ARENA_NEW(arena, sw_skill);
     loader load = {.arena = arena, .skill = skill, .options = options ? *options : (sw_skill_options){0}};
-    if (!sw_skill_files_read(tree, scratch, load.files, err) || !check_files(&load, err) || !read_manifest(&load, err) ||
-        !read_instructions(&load, err))
+    if (!sw_skill_files_read(tree, scratch, load.files, err) || !check_files(&load, err) ||
+        !read_manifest(&load, err) || !read_instructions(&load, err))
         return false;
     merge_supplement(&load);
     if (!settle_name(&load, err))
@@ -274,7 +282,8 @@ bool sw_skill_load(sw_tree *tree, const sw_skill_options *options, sw_arena *are
     settle_version(&load);
     read_card(&load);
     if (!sw_manifest_read(load.keys, arena, skill, err))
-        return sw_error_wrap(err, "cannot read `%s`", load.files[SW_ROLE_MANIFEST].name ? load.files[SW_ROLE_MANIFEST].name : "registry.json");
+        return sw_error_wrap(err, "cannot read `%s`",
+                             load.files[SW_ROLE_MANIFEST].name ? load.files[SW_ROLE_MANIFEST].name : "registry.json");
     settle_entry(&load);
     read_requirements(&load);
     if (!skill->description[0] && skill->instructions) {

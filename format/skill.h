@@ -1,4 +1,5 @@
-/* The one model of a skill, whichever dialect it was written in. All of it lives in the arena that it was loaded into. */
+/* The one model of a skill, whichever dialect it was written in. All of it lives in the arena that it was loaded into.
+ */
 #pragma once
 #include "format/tree.h"
 
@@ -48,8 +49,8 @@ typedef struct sw_skill {
     bool destructive;              /* `effects: destructive` */
 
     sw_entry_kind entry_kind;
-    const char *entry; /* A safe path inside the skill. */
-    bool worker;       /* The entry takes one call a line, and stays warm. */
+    const char *entry;   /* A safe path inside the skill. */
+    bool worker;         /* The entry takes one call a line, and stays warm. */
     int timeout_seconds; /* For one call; 0 when the skill names none. */
     sw_dependencies dependencies;
     sw_permissions permissions;
@@ -70,9 +71,9 @@ typedef struct sw_skill {
 } sw_skill;
 
 typedef struct {
-    const char *folder_name; /* Names a skill that does not name itself, and is compared with one that does. */
-    const char *name;        /* A valid name that stands whatever the files say: a release's or a lock's. */
-    const char *version;     /* Likewise. */
+    const char *folder_name;  /* Names a skill that does not name itself, and is compared with one that does. */
+    const char *name;         /* A valid name that stands whatever the files say: a release's or a lock's. */
+    const char *version;      /* Likewise. */
     const json_t *supplement; /* Manifest keys that fill gaps: see sw_skill_supplement_find. */
 } sw_skill_options;
 

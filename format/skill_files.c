@@ -6,9 +6,10 @@ static const struct {
     const char *name;
     sw_file_role role;
 } known_files[] = {
-    {SW_SKILL_FILE, SW_ROLE_SKILL_MD}, {SW_MANIFEST_FILE, SW_ROLE_MANIFEST}, {"manifest.yml", SW_ROLE_MANIFEST},
-    {"skill.py", SW_ROLE_CLASS},       {"main.py", SW_ROLE_MAIN},            {"instructions.md", SW_ROLE_INSTRUCTIONS},
-    {"card.json", SW_ROLE_CARD},       {"requirements.txt", SW_ROLE_REQUIREMENTS},
+    {SW_SKILL_FILE, SW_ROLE_SKILL_MD},  {SW_MANIFEST_FILE, SW_ROLE_MANIFEST},
+    {"manifest.yml", SW_ROLE_MANIFEST}, {"skill.py", SW_ROLE_CLASS},
+    {"main.py", SW_ROLE_MAIN},          {"instructions.md", SW_ROLE_INSTRUCTIONS},
+    {"card.json", SW_ROLE_CARD},        {"requirements.txt", SW_ROLE_REQUIREMENTS},
 };
 
 static sw_file_role role_of(const char *path)
@@ -50,7 +51,8 @@ static bool gather_file(void *user, sw_tree_file *file, sw_error **err)
         return sw_tree_refuse_irregular(file->path, "not a plain file", err);
     sw_skill_file *slot = &gather->files[role];
     if (slot->name)
-        return sw_error_refuse(err, "unsafe_path", "it has both `%s` and `%s`, and only one can count", slot->name, file->path);
+        return sw_error_refuse(err, "unsafe_path", "it has both `%s` and `%s`, and only one can count", slot->name,
+                               file->path);
     slot->name = sw_arena_text(gather->arena, file->path);
     if (role == SW_ROLE_MAIN)
         return true;

@@ -19,4 +19,5 @@ typedef struct {
     size_t bad_line;  /* Likewise. */
 } sw_skill_file;
 
-SW_MUST_CHECK bool sw_skill_files_read(sw_tree *tree, sw_arena *arena, sw_skill_file out[SW_ROLE_COUNT], sw_error **err);
+SW_MUST_CHECK bool sw_skill_files_read(sw_tree *tree, sw_arena *arena, sw_skill_file out[SW_ROLE_COUNT],
+                                       sw_error **err);

@@ -20,7 +20,7 @@ static const json_t *find_listing(sw_arena *arena, json_t *registry, const char 
     json_t *skills = json_object_get(registry, "skills") ? json_object_get(registry, "skills") : registry;
     const char *name;
     json_t *listing;
-    json_object_foreach(skills, name, listing)
+    json_object_foreach (skills, name, listing)
         if (names_folder(arena, name, folder_name) || names_folder(arena, sw_json_text(listing, "path"), folder_name))
             return listing;
     static const char *const naming_keys[] = {"path", "name", "id"};

@@ -10,7 +10,8 @@ void sw_tree_free(sw_tree *tree)
 bool sw_tree_refuse_irregular(const char *path, const char *what, sw_error **err)
 {
     sw_error_refuse(err, "unsafe_file", "`%.200s` is %s", path, what);
-    return sw_error_hint(err, "a skill holds plain files and folders only; its author must remove this, or put a copy in its place");
+    return sw_error_hint(
+        err, "a skill holds plain files and folders only; its author must remove this, or put a copy in its place");
 }
 
 bool sw_tree_file_next(sw_tree_file *file, sw_str *chunk, sw_error **err)
@@ -25,7 +26,8 @@ bool sw_tree_file_next(sw_tree_file *file, sw_str *chunk, sw_error **err)
 bool sw_tree_file_read(sw_tree_file *file, size_t max_bytes, sw_buf *out, sw_error **err)
 {
     if (file->size > max_bytes)
-        return sw_error_raise(err, SW_FAILED, "too_large", "`%s` is larger than %zu KiB", file->path, max_bytes / SW_KIB);
+        return sw_error_raise(err, SW_FAILED, "too_large", "`%s` is larger than %zu KiB", file->path,
+                              max_bytes / SW_KIB);
     for (sw_str chunk; sw_tree_file_next(file, &chunk, err); sw_buf_add(out, chunk))
         if (chunk.length == 0)
             return true;

@@ -58,7 +58,8 @@ static bool visit_irregular(folder_walk *walk, unsigned char type, sw_error **er
 {
     sw_tree_file file = {.path = walk->path.data, .irregular = true};
     if (!walk->tree->options.everything)
-        return sw_tree_refuse_irregular(file.path, type == DT_LNK ? "a symbolic link" : "a device, pipe or socket", err);
+        return sw_tree_refuse_irregular(file.path, type == DT_LNK ? "a symbolic link" : "a device, pipe or socket",
+                                        err);
     return walk->visitor->visit(walk->visitor->user, &file, err);
 }
 
@@ -94,7 +95,8 @@ static DIR *open_folder(int parent, const char *path, int flags)
 static bool enter_folder(folder_walk *walk, int parent, const char *name, size_t depth, sw_error **err)
 {
     if (depth >= (walk->tree->options.everything ? LENIENT_MAX_DEPTH : SW_TREE_MAX_DEPTH))
-        return sw_error_refuse(err, "unsafe_path", "the folder `%.200s` is nested more than %zu deep", walk->path.data, depth);
+        return sw_error_refuse(err, "unsafe_path", "the folder `%.200s` is nested more than %zu deep", walk->path.data,
+                               depth);
     SW_AUTO(DIR) folder = open_folder(parent, name, O_NOFOLLOW);
     if (!folder)
         return sw_error_set_errno(err, errno, "cannot open `%s`", walk->path.data);
@@ -149,7 +151,7 @@ static bool walk_folder(folder_walk *walk, DIR *folder, size_t depth, sw_error *
         return sw_error_set_errno(err, errno, "cannot list `%s`", depth ? walk->path.data : ".");
     SW_SORT(&items, compare_children);
     const size_t prefix_length = walk->path.length;
-    SW_EACH(item, &items) {
+    SW_EACH (item, &items) {
         sw_buf_set_length(&walk->path, prefix_length);
         sw_buf_add_text(&walk->path, item->name);
         if (!is_wanted(walk, item))

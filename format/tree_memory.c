@@ -13,10 +13,10 @@ static bool memory_walk(sw_tree *tree, const sw_tree_visitor *visitor, sw_error 
     const memory_tree *memory = (memory_tree *)tree;
     SW_AUTO(sw_arena) scratch = sw_arena_new();
     sw_strings paths = {0};
-    SW_EACH(entry, &memory->files.entries)
+    SW_EACH (entry, &memory->files.entries)
         SW_PUSH(scratch, &paths, entry->key.data);
     sw_strings_sort(&paths);
-    SW_EACH(path, &paths) {
+    SW_EACH (path, &paths) {
         sw_tree_file file = *(const sw_tree_file *)sw_map_find(&memory->files, *path);
         if (visitor->wants(visitor->user, *path, false) && !visitor->visit(visitor->user, &file, err))
             return false;

@@ -42,7 +42,8 @@ static bool create_file(tree_pass *pass, const sw_file_entry *entry, int *out_fd
     if (entry->irregular)
         return sw_tree_refuse_irregular(entry->path, "not a plain file", err);
     if (make_parents(pass, entry->path, err)) {
-        *out_fd = openat(pass->dir_fd, entry->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, entry->executable ? 0777 : 0666);
+        *out_fd =
+            openat(pass->dir_fd, entry->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, entry->executable ? 0777 : 0666);
         if (*out_fd >= 0)
             return true;
         sw_error_set_errno(err, errno, "cannot create `%s`", entry->path);
@@ -144,7 +145,8 @@ bool sw_tree_unpack(sw_tree *tree, int dir_fd, const sw_tree_pass_options *optio
     return true;
 }
 
-bool sw_tree_list(sw_tree *tree, const sw_tree_pass_options *options, sw_arena *arena, sw_file_list *out, sw_error **err)
+bool sw_tree_list(sw_tree *tree, const sw_tree_pass_options *options, sw_arena *arena, sw_file_list *out,
+                  sw_error **err)
 {
     return sw_tree_unpack(tree, NOT_UNPACKING, options, arena, out, err);
 }

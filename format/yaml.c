@@ -62,7 +62,7 @@ static bool charge_copy(reader *in, json_t *value, size_t depth)
             return false;
     const char *key;
     json_t *member;
-    json_object_foreach(value, key, member)
+    json_object_foreach (value, key, member)
         if (!charge(in, depth, strlen(key)) || !charge_copy(in, member, depth + 1))
             return false;
     return true;
@@ -145,7 +145,8 @@ static bool read_member(reader *in, place at, json_t *map, json_t *merged)
     SW_AUTO(json_t) value = advance(in) ? read_value(in, inner) : NULL;
     if (!value)
         return false;
-    return is_merge ? merge(in, merged, value) : json_object_set(map, key, value) == 0 || FAIL(in, "%s", "a key is not UTF-8");
+    return is_merge ? merge(in, merged, value)
+                    : json_object_set(map, key, value) == 0 || FAIL(in, "%s", "a key is not UTF-8");
 }
 
 static json_t *read_map(reader *in, place at)
@@ -259,7 +260,8 @@ bool sw_yaml_parse_map(sw_str text, const sw_yaml_options *options, json_t **out
         return false;
     if (!json_is_object(value) && !json_is_null(value))
         return sw_error_raise(err, SW_FAILED, "bad_yaml", "line %zu: expected lines of `key: value`, found %s",
-                              (options ? options->lines_before : 0) + 1, json_is_array(value) ? "a list" : "plain text");
+                              (options ? options->lines_before : 0) + 1,
+                              json_is_array(value) ? "a list" : "plain text");
     *out = json_is_null(value) ? json_object() : SW_STEAL(value);
     return true;
 }

@@ -38,9 +38,9 @@ static json_t *decimal_number(sw_str rest)
         return NULL;
     while (whole.length > 1 && whole.data[0] == '0')
         whole = sw_str_slice(whole, 1, whole.length);
-    SW_AUTO_FREE char *text = sw_format("%s%s%.*s%s%.*s%s%.*s", negative ? "-" : "", whole.length ? "" : "0",
-                                        SW_STR_ARG(whole), has_point ? "." : "", SW_STR_ARG(fraction),
-                                        has_point ? "0" : "", SW_STR_ARG(rest));
+    SW_AUTO_FREE char *text =
+        sw_format("%s%s%.*s%s%.*s%s%.*s", negative ? "-" : "", whole.length ? "" : "0", SW_STR_ARG(whole),
+                  has_point ? "." : "", SW_STR_ARG(fraction), has_point ? "0" : "", SW_STR_ARG(rest));
     return json_loads(text, JSON_DECODE_ANY, NULL);
 }
 

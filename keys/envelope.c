@@ -23,9 +23,9 @@ void sw_envelope_write(const char *type, sw_str body, const sw_secret_key *const
     json_t *signatures = json_array();
     for (size_t i = 0; i < key_count; i++) {
         const sw_signature signature = sw_sign(keys[i], sw_buf_view(&message));
-        json_array_append_new(signatures,
-                              json_pack("{ssso}", "keyid", sw_public_key_text(sw_secret_key_public(keys[i])).text, "sig",
-                                        base64_string((sw_str){(const char *)signature.bytes, sizeof signature.bytes})));
+        json_array_append_new(
+            signatures, json_pack("{ssso}", "keyid", sw_public_key_text(sw_secret_key_public(keys[i])).text, "sig",
+                                  base64_string((sw_str){(const char *)signature.bytes, sizeof signature.bytes})));
     }
     SW_AUTO(json_t) envelope =
         json_pack("{sossso}", "payload", base64_string(body), "payloadType", type, "signatures", signatures);

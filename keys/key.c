@@ -10,7 +10,8 @@
 
 enum { ID_BYTES = 8, CHECKSUM_BYTES = 32 };
 
-/* scrypt over 128 MiB. Unlike minisign's own 1 GiB it fits a small CI machine, and minisign reads the cost from the file. */
+/* scrypt over 128 MiB. Unlike minisign's own 1 GiB it fits a small CI machine, and minisign reads the cost from the
+ * file. */
 #define SCRYPT_OPERATIONS (UINT64_C(1) << 22)
 #define SCRYPT_MEMORY (UINT64_C(1) << 27)
 /* A file cannot demand more than twice what minisign writes. */
@@ -205,7 +206,8 @@ static bool apply_passphrase(secret_layout *layout, const char *passphrase, sw_e
 {
     const uint64_t operations = load_le64(layout->operations), memory = load_le64(layout->memory);
     if (operations > SCRYPT_MAX_OPERATIONS || memory > SCRYPT_MAX_MEMORY)
-        return sw_error_raise(err, SW_FAILED, "bad_key", "the key asks for more than 2 GiB or minutes of work to unlock");
+        return sw_error_raise(err, SW_FAILED, "bad_key",
+                              "the key asks for more than 2 GiB or minutes of work to unlock");
     unsigned char stream[sizeof layout->part];
     if (sodium_init() < 0 || crypto_pwhash_scryptsalsa208sha256(stream, sizeof stream, passphrase, strlen(passphrase),
                                                                 layout->salt, operations, memory) != 0)

@@ -68,7 +68,7 @@ bool sw_release_unpack(const sw_release *release, sw_package_reader *reader, int
 static sw_strings env_var_names(sw_arena *arena, const sw_skill *skill)
 {
     sw_strings names = {0};
-    SW_EACH(variable, &skill->env_vars)
+    SW_EACH (variable, &skill->env_vars)
         SW_PUSH(arena, &names, variable->name);
     return names;
 }
@@ -101,7 +101,8 @@ bool sw_release_load_skill(const sw_release *release, sw_tree *tree, sw_arena *a
     if (!sw_skill_load(tree, &options, arena, out, err))
         return false;
     const char *field = disagreement(arena, release, *out);
-    return !field || sw_error_refuse(err, "bad_package", "the `%s` in its manifest are not the ones that were signed", field);
+    return !field ||
+           sw_error_refuse(err, "bad_package", "the `%s` in its manifest are not the ones that were signed", field);
 }
 
 bool sw_release_inspect(const sw_release *release, sw_package_reader *reader, sw_arena *arena, sw_file_list *files,
@@ -123,19 +124,19 @@ bool sw_release_create(sw_tree *tree, const sw_skill *skill, const sw_provenance
     if (!sw_payload_write(tree, arena, &payload, &files, err))
         return false;
     const sw_release claims = {.name = skill->name,
-                        .version = skill->version,
-                        .description = skill->description,
-                        .dependencies = skill->dependencies,
-                        .permissions = skill->permissions,
-                        .env_vars = env_var_names(arena, skill),
-                        .supplement = skill->supplement,
-                        .content_digest = sw_content_digest(&files),
-                        .payload_digest = sw_sha256(sw_buf_view(&payload)),
-                        .payload_size = payload.length,
-                        .unpacked_size = sw_file_list_size(&files),
-                        .file_count = files.count,
-                        .provenance = provenance ? *provenance : (sw_provenance){0},
-                        .signed_at = sw_clock_now()};
+                               .version = skill->version,
+                               .description = skill->description,
+                               .dependencies = skill->dependencies,
+                               .permissions = skill->permissions,
+                               .env_vars = env_var_names(arena, skill),
+                               .supplement = skill->supplement,
+                               .content_digest = sw_content_digest(&files),
+                               .payload_digest = sw_sha256(sw_buf_view(&payload)),
+                               .payload_size = payload.length,
+                               .unpacked_size = sw_file_list_size(&files),
+                               .file_count = files.count,
+                               .provenance = provenance ? *provenance : (sw_provenance){0},
+                               .signed_at = sw_clock_now()};
 
     SW_AUTO_BUF sw_buf statement = {0};
     SW_AUTO_BUF sw_buf envelope = {0};

@@ -31,9 +31,9 @@ static json_t *sources_to_json(const sw_provenance *provenance)
 {
     if (!provenance->commit)
         return json_array();
-    json_t *source = json_pack("{s{ss}s{sosb}}", "digest", "gitCommit", provenance->commit, "annotations", "folder",
-                               sw_json_from_text(provenance->folder ? provenance->folder : "."), "dirty",
-                               provenance->dirty);
+    json_t *source =
+        json_pack("{s{ss}s{sosb}}", "digest", "gitCommit", provenance->commit, "annotations", "folder",
+                  sw_json_from_text(provenance->folder ? provenance->folder : "."), "dirty", provenance->dirty);
     sw_json_set_text(source, "uri", provenance->repository);
     return json_pack("[o]", source);
 }
@@ -45,7 +45,8 @@ void sw_statement_write(const sw_release *release, sw_buf *out)
                                 sw_digest_hex(&release->content_digest).text, "annotations", "size",
                                 (json_int_t)release->payload_size, "unpackedSize", (json_int_t)release->unpacked_size,
                                 "files", (json_int_t)release->file_count);
-    json_t *definition = json_pack("{ssso}", "buildType", BUILD_TYPE, "externalParameters", parameters_to_json(release));
+    json_t *definition =
+        json_pack("{ssso}", "buildType", BUILD_TYPE, "externalParameters", parameters_to_json(release));
     sw_json_set_unless_empty(definition, "resolvedDependencies", sources_to_json(&release->provenance));
     SW_AUTO(json_t) statement =
         json_pack("{sss[o]sss{sos{s{ss}s{ss}}}}", "_type", STATEMENT_TYPE, "subject", subject, "predicateType",
@@ -69,7 +70,8 @@ static bool check_types(const json_t *statement, const json_t *definition, sw_er
         return sw_error_refuse(err, "bad_package", "what was signed is not a swpm release");
     if (sw_equal(build_type, BUILD_TYPE))
         return true;
-    sw_error_raise(err, SW_FAILED, "newer_format", "the package is in format %.20s, and this swpm reads format 1", format.data);
+    sw_error_raise(err, SW_FAILED, "newer_format", "the package is in format %.20s, and this swpm reads format 1",
+                   format.data);
     return sw_error_hint(err, "upgrade swpm");
 }
 
@@ -87,8 +89,10 @@ static bool read_parameters(const json_t *parameters, sw_arena *arena, sw_releas
         return refuse_field("name", err);
     if (!sw_version_parse(sw_str_from(out->version), &version, NULL))
         return refuse_field("version", err);
-    if (!sw_dependencies_from_json(json_object_get(parameters, "dependencies"), false, arena, &out->dependencies, NULL) ||
-        !sw_dependencies_from_json(json_object_get(parameters, "optional_dependencies"), true, arena, &out->dependencies, NULL))
+    if (!sw_dependencies_from_json(json_object_get(parameters, "dependencies"), false, arena, &out->dependencies,
+                                   NULL) ||
+        !sw_dependencies_from_json(json_object_get(parameters, "optional_dependencies"), true, arena,
+                                   &out->dependencies, NULL))
         return refuse_field("dependencies", err);
     return sw_permissions_from_json(json_object_get(parameters, "permissions"), arena, &out->permissions, NULL) ||
            refuse_field("permissions", err);
@@ -139,8 +143,10 @@ bool sw_statement_read(sw_str body, sw_arena *arena, sw_release *out, sw_error *
     return check_types(statement, definition, err) &&
            read_parameters(json_object_get(definition, "externalParameters"), arena, out, err) &&
            read_subject(json_object_get(statement, "subject"), arena, out, err) &&
-           read_source(json_array_get(json_object_get(definition, "resolvedDependencies"), 0), arena, &out->provenance, err) &&
-           (sw_time_parse(sw_json_view(json_object_get(metadata, "finishedOn")), &out->signed_at) || refuse_field("time", err));
+           read_source(json_array_get(json_object_get(definition, "resolvedDependencies"), 0), arena, &out->provenance,
+                       err) &&
+           (sw_time_parse(sw_json_view(json_object_get(metadata, "finishedOn")), &out->signed_at) ||
+            refuse_field("time", err));
 }
 
 json_t *sw_provenance_to_json(const sw_provenance *provenance)

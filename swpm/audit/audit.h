@@ -105,8 +105,8 @@ typedef struct {
 
 /* Changes nothing in the project. Looks for new revocations unless the context is offline, and needs neither network
  * nor cache. A finding is no error. All of *out is the arena's. */
-SW_MUST_CHECK bool sw_audit_project(sw_project *project, const sw_audit_options *options, sw_arena *arena, sw_audit *out,
-                                    sw_error **err);
+SW_MUST_CHECK bool sw_audit_project(sw_project *project, const sw_audit_options *options, sw_arena *arena,
+                                    sw_audit *out, sw_error **err);
 
 size_t sw_audit_count(const sw_audit *audit, sw_severity severity);
 sw_severity sw_findings_severity(const sw_findings *findings);

@@ -5,22 +5,32 @@ const sw_finding_rule *sw_finding_rule_of(sw_finding_kind kind)
 {
     static const sw_finding_rule rules[SW_FOUND_KIND_COUNT] = {
         [SW_FOUND_BYTECODE] = {"bytecode", SW_SEVERITY_NOTE, "Python left compiled files here. swpm never runs them."},
-        [SW_FOUND_UNSIGNED] = {"unsigned", SW_SEVERITY_NOTE, "Nobody signed it. Only the lock's digest pins its files."},
-        [SW_FOUND_UNMANAGED] = {"unmanaged", SW_SEVERITY_NOTE, "swpm did not install it, and has nothing to compare it with."},
+        [SW_FOUND_UNSIGNED] = {"unsigned", SW_SEVERITY_NOTE,
+                               "Nobody signed it. Only the lock's digest pins its files."},
+        [SW_FOUND_UNMANAGED] = {"unmanaged", SW_SEVERITY_NOTE,
+                                "swpm did not install it, and has nothing to compare it with."},
         [SW_FOUND_NOT_REBUILT] = {"not-rebuilt", SW_SEVERITY_WARNING, "Its provenance could not be tested."},
-        [SW_FOUND_UNREADABLE] = {"unreadable", SW_SEVERITY_WARNING, "A folder that swpm did not install cannot be read as a skill."},
-        [SW_FOUND_SUSPICIOUS] = {"suspicious", SW_SEVERITY_WARNING, "The content scan found a pattern that has harmed people."},
-        [SW_FOUND_STALE] = {"stale", SW_SEVERITY_WARNING, "What is known of a registry's revocations may be out of date."},
+        [SW_FOUND_UNREADABLE] = {"unreadable", SW_SEVERITY_WARNING,
+                                 "A folder that swpm did not install cannot be read as a skill."},
+        [SW_FOUND_SUSPICIOUS] = {"suspicious", SW_SEVERITY_WARNING,
+                                 "The content scan found a pattern that has harmed people."},
+        [SW_FOUND_STALE] = {"stale", SW_SEVERITY_WARNING,
+                            "What is known of a registry's revocations may be out of date."},
         [SW_FOUND_YANKED] = {"yanked", SW_SEVERITY_WARNING, "Its publisher has withdrawn this release."},
-        [SW_FOUND_TAKEOVER] = {"takeover", SW_SEVERITY_FAILURE, "It hides a signed or shipped skill, and the user has not allowed that."},
-        [SW_FOUND_POLICY] = {"policy", SW_SEVERITY_FAILURE, "The site's, the user's or the project's policy forbids it."},
-        [SW_FOUND_REBUILD_DIFFERS] = {"rebuild-differs", SW_SEVERITY_FAILURE, "The recorded commit does not give these files."},
+        [SW_FOUND_TAKEOVER] = {"takeover", SW_SEVERITY_FAILURE,
+                               "It hides a signed or shipped skill, and the user has not allowed that."},
+        [SW_FOUND_POLICY] = {"policy", SW_SEVERITY_FAILURE,
+                             "The site's, the user's or the project's policy forbids it."},
+        [SW_FOUND_REBUILD_DIFFERS] = {"rebuild-differs", SW_SEVERITY_FAILURE,
+                                      "The recorded commit does not give these files."},
         [SW_FOUND_MISSING] = {"missing", SW_SEVERITY_FAILURE, "A file or a locked skill is not there."},
         [SW_FOUND_MODE] = {"mode", SW_SEVERITY_FAILURE, "A file's executable bit has changed."},
         [SW_FOUND_ADDED] = {"added", SW_SEVERITY_FAILURE, "A file is here that the skill did not come with."},
         [SW_FOUND_EDITED] = {"edited", SW_SEVERITY_FAILURE, "A file's bytes have changed."},
-        [SW_FOUND_UNPROVEN] = {"unproven", SW_SEVERITY_FAILURE, "Its files, signature, log entry and lock entry do not agree."},
-        [SW_FOUND_REGISTRY] = {"registry", SW_SEVERITY_FAILURE, "A registry has contradicted itself, or failed a check."},
+        [SW_FOUND_UNPROVEN] = {"unproven", SW_SEVERITY_FAILURE,
+                               "Its files, signature, log entry and lock entry do not agree."},
+        [SW_FOUND_REGISTRY] = {"registry", SW_SEVERITY_FAILURE,
+                               "A registry has contradicted itself, or failed a check."},
         [SW_FOUND_REVOKED] = {"revoked", SW_SEVERITY_FAILURE, "This release, or the key that signed it, is revoked."},
     };
     return &rules[kind];
@@ -53,7 +63,7 @@ const char *sw_provenance_standing_phrase(sw_provenance_standing standing)
 static size_t count_in(const sw_findings *findings, sw_severity severity)
 {
     size_t count = 0;
-    SW_EACH(finding, findings)
+    SW_EACH (finding, findings)
         count += sw_finding_rule_of(finding->kind)->severity == severity;
     return count;
 }
@@ -61,9 +71,9 @@ static size_t count_in(const sw_findings *findings, sw_severity severity)
 size_t sw_audit_count(const sw_audit *audit, sw_severity severity)
 {
     size_t count = 0;
-    SW_EACH(skill, &audit->skills)
+    SW_EACH (skill, &audit->skills)
         count += count_in(&skill->findings, severity);
-    SW_EACH(registry, &audit->registries)
+    SW_EACH (registry, &audit->registries)
         count += count_in(&registry->findings, severity);
     return count;
 }
@@ -71,7 +81,7 @@ size_t sw_audit_count(const sw_audit *audit, sw_severity severity)
 static sw_finding_kind gravest(const sw_findings *findings)
 {
     sw_finding_kind kind = SW_FOUND_BYTECODE;
-    SW_EACH(finding, findings)
+    SW_EACH (finding, findings)
         kind = SW_MAX(kind, finding->kind);
     return kind;
 }

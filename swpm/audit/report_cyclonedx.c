@@ -11,7 +11,8 @@
 static void add_property(json_t *properties, const char *name, const char *value)
 {
     if (value)
-        json_array_append_new(properties, json_pack("{ss+so}", "name", "swpm:", name, "value", sw_json_from_text(value)));
+        json_array_append_new(properties,
+                              json_pack("{ss+so}", "name", "swpm:", name, "value", sw_json_from_text(value)));
 }
 
 static json_t *properties_of(sw_arena *arena, const sw_audited_skill *skill)
@@ -24,10 +25,11 @@ static json_t *properties_of(sw_arena *arena, const sw_audited_skill *skill)
     add_property(properties, "publisher", skill->publisher);
     add_property(properties, "registry", skill->registry);
     if (skill->registry)
-        add_property(properties, "log-position", sw_arena_format(arena, "%llu", (unsigned long long)skill->log_position));
+        add_property(properties, "log-position",
+                     sw_arena_format(arena, "%llu", (unsigned long long)skill->log_position));
     add_property(properties, "commit", skill->provenance.commit);
     add_property(properties, "provenance", sw_provenance_standing_name(skill->standing));
-    SW_EACH(permission, &skill->permissions)
+    SW_EACH (permission, &skill->permissions)
         add_property(properties, "permission", *permission);
     return properties;
 }
@@ -41,22 +43,29 @@ static const char *encoded(sw_arena *arena, const char *text, const char *keep)
 
 static json_t *component_of(sw_arena *arena, const sw_audited_skill *skill, const char *ref)
 {
-    json_t *out = json_pack("{sssoso}", "type", "library", "bom-ref", sw_json_from_text(ref), "name", sw_json_from_text(skill->name));
+    json_t *out = json_pack("{sssoso}", "type", "library", "bom-ref", sw_json_from_text(ref), "name",
+                            sw_json_from_text(skill->name));
     const char *version = skill->version ? skill->version : skill->provenance.commit;
     sw_json_set_text(out, "version", version);
-    sw_json_set_text(out, "purl", sw_arena_format(arena, "pkg:generic/%s%s%s", encoded(arena, skill->name, "/"), version ? "@" : "", encoded(arena, version, "")));
+    sw_json_set_text(out, "purl",
+                     sw_arena_format(arena, "pkg:generic/%s%s%s", encoded(arena, skill->name, "/"), version ? "@" : "",
+                                     encoded(arena, version, "")));
     sw_json_set_text(out, "scope", skill->active ? "required" : "excluded");
     if (skill->content_digest)
-        json_object_set_new(out, "hashes", json_pack("[{ssss}]", "alg", "SHA-256", "content", skill->content_digest + strlen(SW_CONTENT_PREFIX)));
+        json_object_set_new(
+            out, "hashes",
+            json_pack("[{ssss}]", "alg", "SHA-256", "content", skill->content_digest + strlen(SW_CONTENT_PREFIX)));
     if (skill->skill && skill->skill->description[0])
         sw_json_set_text(out, "description", skill->skill->description);
     /* An author's text may be no SPDX id, and `name` takes any. */
     if (skill->skill && skill->skill->license)
-        json_object_set_new(out, "licenses", json_pack("[{s{so}}]", "license", "name", sw_json_from_text(skill->skill->license)));
+        json_object_set_new(out, "licenses",
+                            json_pack("[{s{so}}]", "license", "name", sw_json_from_text(skill->skill->license)));
     if (skill->provenance.repository)
         json_object_set_new(out, "externalReferences",
                             json_pack("[{ssss}]", "type", "vcs", "url",
-                                      encoded(arena, skill->provenance.repository, strstr(skill->provenance.repository, "://") ? ":/@" : "/@")));
+                                      encoded(arena, skill->provenance.repository,
+                                              strstr(skill->provenance.repository, "://") ? ":/@" : "/@")));
     json_object_set_new(out, "properties", properties_of(arena, skill));
     return out;
 }
@@ -71,8 +80,8 @@ static const char *add_requirement(sw_arena *arena, sw_map *seen, const char *re
     sw_map_put(arena, seen, ref, ref);
     json_t *properties = json_array();
     add_property(properties, "requirement", requirement);
-    json_array_append_new(components, json_pack("{sssossss+so}", "type", "library", "bom-ref", sw_json_from_text(ref), "name", name,
-                                                "purl", "pkg:pypi/", name, "properties", properties));
+    json_array_append_new(components, json_pack("{sssossss+so}", "type", "library", "bom-ref", sw_json_from_text(ref),
+                                                "name", name, "purl", "pkg:pypi/", name, "properties", properties));
     return ref;
 }
 
@@ -85,7 +94,8 @@ static const char *serial_number(sw_arena *arena)
 {
     char digits[33];
     sw_random_hex(digits, sizeof digits - 1);
-    return sw_arena_format(arena, "urn:uuid:%.8s-%.4s-4%.3s-8%.3s-%.12s", digits, digits + 8, digits + 13, digits + 17, digits + 20);
+    return sw_arena_format(arena, "urn:uuid:%.8s-%.4s-4%.3s-8%.3s-%.12s", digits, digits + 8, digits + 13, digits + 17,
+                           digits + 20);
 }
 
 json_t *sw_audit_to_cyclonedx(const sw_audit *audit)
@@ -96,10 +106,11 @@ json_t *sw_audit_to_cyclonedx(const sw_audit *audit)
     for (size_t i = 0; i < audit->skills.count; i++) {
         const sw_audited_skill *skill = &audit->skills.items[i];
         const bool is_first = !sw_map_find(&by_name, skill->name);
-        refs[i] = is_first ? sw_arena_format(arena, "skill:%s", skill->name) : sw_arena_format(arena, "skill:%s:%zu", skill->name, i);
+        refs[i] = is_first ? sw_arena_format(arena, "skill:%s", skill->name)
+                           : sw_arena_format(arena, "skill:%s:%zu", skill->name, i);
         if (is_first)
             sw_map_put(arena, &by_name, skill->name, refs[i]);
-        SW_EACH(name, &skill->depends_on)
+        SW_EACH (name, &skill->depends_on)
             sw_map_put(arena, &needed, *name, *name);
     }
 
@@ -109,7 +120,7 @@ json_t *sw_audit_to_cyclonedx(const sw_audit *audit)
         const sw_audited_skill *skill = &audit->skills.items[i];
         json_array_append_new(components, component_of(arena, skill, refs[i]));
         sw_strings depends_on = {0};
-        SW_EACH(name, &skill->depends_on)
+        SW_EACH (name, &skill->depends_on)
             if (sw_map_find(&by_name, *name))
                 sw_strings_add_once(arena, &depends_on, sw_map_find(&by_name, *name));
         for (size_t k = 0; skill->skill && k < skill->skill->requirements.count; k++) {
@@ -123,9 +134,11 @@ json_t *sw_audit_to_cyclonedx(const sw_audit *audit)
     }
     json_array_insert_new(dependencies, 0, dependency_of(PROJECT_REF, &direct));
 
-    json_t *metadata = json_pack("{sss{s[{ssssss}]}s{ssssso}}", "timestamp", sw_time_text(audit->time).text, "tools", "components",
-                                 "type", "application", "name", "swpm", "version", SW_VERSION, "component", "type", "application",
-                                 "bom-ref", PROJECT_REF, "name", sw_json_from_text(sw_path_base(audit->root)));
-    return json_pack("{sssssssisososo}", "bomFormat", "CycloneDX", "specVersion", "1.6", "serialNumber", serial_number(arena),
-                     "version", 1, "metadata", metadata, "components", components, "dependencies", dependencies);
+    json_t *metadata =
+        json_pack("{sss{s[{ssssss}]}s{ssssso}}", "timestamp", sw_time_text(audit->time).text, "tools", "components",
+                  "type", "application", "name", "swpm", "version", SW_VERSION, "component", "type", "application",
+                  "bom-ref", PROJECT_REF, "name", sw_json_from_text(sw_path_base(audit->root)));
+    return json_pack("{sssssssisososo}", "bomFormat", "CycloneDX", "specVersion", "1.6", "serialNumber",
+                     serial_number(arena), "version", 1, "metadata", metadata, "components", components, "dependencies",
+                     dependencies);
 }

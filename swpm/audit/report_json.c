@@ -10,7 +10,7 @@ static json_t *time_to_json(int64_t seconds)
 static json_t *findings_to_json(const sw_findings *findings)
 {
     json_t *all = json_array();
-    SW_EACH(finding, findings) {
+    SW_EACH (finding, findings) {
         const sw_finding_rule *rule = sw_finding_rule_of(finding->kind);
         json_t *item = json_pack("{ssssso}", "kind", rule->id, "severity", sw_severity_name(rule->severity), "message",
                                  sw_json_from_text(finding->message));
@@ -28,8 +28,8 @@ static json_t *skill_to_json(const sw_audited_skill *skill)
     if (skill->provenance.commit)
         sw_json_set_text(provenance, "standing", sw_provenance_standing_name(skill->standing));
     json_t *log = !skill->registry ? json_null()
-                                   : json_pack("{sssIso}", "registry", skill->registry, "position", (json_int_t)skill->log_position,
-                                               "time", time_to_json(skill->logged_at));
+                                   : json_pack("{sssIso}", "registry", skill->registry, "position",
+                                               (json_int_t)skill->log_position, "time", time_to_json(skill->logged_at));
     const struct {
         const char *key;
         json_t *value;
@@ -61,17 +61,20 @@ static json_t *skill_to_json(const sw_audited_skill *skill)
 json_t *sw_audit_to_json(const sw_audit *audit)
 {
     json_t *skills = json_array(), *registries = json_array();
-    SW_EACH(skill, &audit->skills)
+    SW_EACH (skill, &audit->skills)
         json_array_append_new(skills, skill_to_json(skill));
-    SW_EACH(registry, &audit->registries)
-        json_array_append_new(registries,
-                              json_pack("{sososososososIso}", "name", sw_json_from_text(registry->name), "identity",
-                                        sw_json_from_text(registry->identity), "location", sw_json_from_text(registry->location),
-                                        "signed_at", time_to_json(registry->signed_at), "checked_at", time_to_json(registry->checked_at),
-                                        "age_seconds", registry->signed_at ? json_integer(audit->time - registry->signed_at) : json_null(),
-                                        "log_size", (json_int_t)registry->log_size, "findings", findings_to_json(&registry->findings)));
+    SW_EACH (registry, &audit->registries)
+        json_array_append_new(
+            registries,
+            json_pack("{sososososososIso}", "name", sw_json_from_text(registry->name), "identity",
+                      sw_json_from_text(registry->identity), "location", sw_json_from_text(registry->location),
+                      "signed_at", time_to_json(registry->signed_at), "checked_at", time_to_json(registry->checked_at),
+                      "age_seconds",
+                      registry->signed_at ? json_integer(audit->time - registry->signed_at) : json_null(), "log_size",
+                      (json_int_t)registry->log_size, "findings", findings_to_json(&registry->findings)));
     const size_t failures = sw_audit_count(audit, SW_SEVERITY_FAILURE);
     return json_pack("{sbsososIsIsoso}", "ok", failures == 0, "project", sw_json_from_text(audit->root), "time",
                      time_to_json(audit->time), "failures", (json_int_t)failures, "warnings",
-                     (json_int_t)sw_audit_count(audit, SW_SEVERITY_WARNING), "skills", skills, "registries", registries);
+                     (json_int_t)sw_audit_count(audit, SW_SEVERITY_WARNING), "skills", skills, "registries",
+                     registries);
 }

@@ -11,7 +11,7 @@ enum { MAX_WORDS = 300, MIN_WORDS = 4, STEM_BYTES = 6, ADVISED_MAX_LINES = 500, 
 static sw_strings stems_of(sw_arena *arena, const char *description)
 {
     sw_strings words = sw_words_split(arena, sw_str_from(description), SW_WORDS_OF_QUERY, MAX_WORDS), stems = {0};
-    SW_EACH(word, &words) {
+    SW_EACH (word, &words) {
         sw_str stem = sw_str_from(*word);
         sw_str_take_suffix(&stem, "s");
         if (!sw_word_is_filler(*word))
@@ -61,11 +61,12 @@ static void advise_on_description(sw_review *review, const sw_skill *skill, cons
 {
     const sw_strings stems = stems_of(review->arena, skill->description);
     if (skill->description[0] && stems.count < MIN_WORDS)
-        SW_REMARK(review, SW_REMARK_ADVICE, "short_description", "say what it does, to what, and in the words that a user would use",
+        SW_REMARK(review, SW_REMARK_ADVICE, "short_description",
+                  "say what it does, to what, and in the words that a user would use",
                   "its description is too short to tell it from other skills");
     const char *nearest = NULL;
     size_t most = OVERLAP_PERCENT - 1;
-    SW_EACH(neighbour, &neighbours->by_name.entries) {
+    SW_EACH (neighbour, &neighbours->by_name.entries) {
         const size_t percent = overlap_percent(&stems, neighbour->value);
         if (percent > most && !sw_str_is(neighbour->key, skill->name)) {
             most = percent;
@@ -73,8 +74,10 @@ static void advise_on_description(sw_review *review, const sw_skill *skill, cons
         }
     }
     if (nearest)
-        SW_REMARK(review, SW_REMARK_ADVICE, "overlap", "say what sets the two apart, and name the other under \"not for\"",
-                  "its description overlaps that of `%s` (%zu%% of their words), so a model may pick the wrong one", nearest, most);
+        SW_REMARK(review, SW_REMARK_ADVICE, "overlap",
+                  "say what sets the two apart, and name the other under \"not for\"",
+                  "its description overlaps that of `%s` (%zu%% of their words), so a model may pick the wrong one",
+                  nearest, most);
 }
 
 static bool mentions(const char *text, const char *const *phrases)
@@ -87,19 +90,25 @@ static bool mentions(const char *text, const char *const *phrases)
 
 static void advise_on_scope(sw_review *review, const sw_skill *skill)
 {
-    static const char *const uses[] = {" when", "use for", "use it for", "use this", "use to ", "used for", "use case", "trigger", NULL};
+    static const char *const uses[] = {" when",    "use for",  "use it for", "use this", "use to ",
+                                       "used for", "use case", "trigger",    NULL};
     static const char *const use_sections[] = {"when to use", "use when", "use case", "use this skill", NULL};
-    static const char *const limits[] = {"not for", "not to use", "do not use", "don't use", "not use this", "out of scope",
-                                         "not intended", "not suitable", "do not trigger", NULL};
-    if (skill->use_when.count == 0 && !mentions(skill->description, uses) && !mentions(skill->instructions, use_sections))
-        SW_REMARK(review, SW_REMARK_ADVICE, "no_use_cases", "end the description with \"Use when ...\", or list `use_when` in " SW_MANIFEST_FILE,
+    static const char *const limits[] = {
+        "not for",      "not to use",   "do not use",   "don't use",      "not use this",
+        "out of scope", "not intended", "not suitable", "do not trigger", NULL};
+    if (skill->use_when.count == 0 && !mentions(skill->description, uses) &&
+        !mentions(skill->instructions, use_sections))
+        SW_REMARK(review, SW_REMARK_ADVICE, "no_use_cases",
+                  "end the description with \"Use when ...\", or list `use_when` in " SW_MANIFEST_FILE,
                   "it names no use cases, so a model has to guess when it applies");
     if (skill->not_for.count == 0 && !mentions(skill->description, limits) && !mentions(skill->instructions, limits))
-        SW_REMARK(review, SW_REMARK_ADVICE, "no_not_for", "add a \"Not for\" section, or list `not_for` in " SW_MANIFEST_FILE,
+        SW_REMARK(review, SW_REMARK_ADVICE, "no_not_for",
+                  "add a \"Not for\" section, or list `not_for` in " SW_MANIFEST_FILE,
                   "it does not say what it is not for, so a model may pick it for tasks that only sound alike");
     const size_t lines = sw_text_count_newlines(sw_str_from(skill->instructions));
     if (lines > ADVISED_MAX_LINES)
-        SW_REMARK(review, SW_REMARK_ADVICE, "long_instructions", "move reference material into other files, and link to them",
+        SW_REMARK(review, SW_REMARK_ADVICE, "long_instructions",
+                  "move reference material into other files, and link to them",
                   "%s has %zu lines, all of which a model reads on every use", skill->instructions_file, lines);
 }
 
@@ -129,7 +138,7 @@ static void advise_on_parameters(sw_review *review, const sw_skill *skill)
     sw_strings undescribed = {0}, unexemplified = {0};
     const char *name;
     json_t *schema;
-    json_object_foreach(json_object_get(skill->parameters, "properties"), name, schema) {
+    json_object_foreach (json_object_get(skill->parameters, "properties"), name, schema) {
         if (!sw_json_text(schema, "description"))
             SW_PUSH(review->arena, &undescribed, name);
         if (!has_example(skill, name, schema))
@@ -139,20 +148,23 @@ static void advise_on_parameters(sw_review *review, const sw_skill *skill)
         SW_REMARK(review, SW_REMARK_ADVICE, "no_parameters", "declare `parameters` in " SW_MANIFEST_FILE,
                   "it can be run but declares no parameters, so nothing tells a model what to pass");
     if (undescribed.count)
-        SW_REMARK(review, SW_REMARK_ADVICE, "parameter_description", "give each parameter a `description`, with its unit or format",
-                  "no description for %s", listed(review->arena, undescribed));
+        SW_REMARK(review, SW_REMARK_ADVICE, "parameter_description",
+                  "give each parameter a `description`, with its unit or format", "no description for %s",
+                  listed(review->arena, undescribed));
     if (unexemplified.count)
-        SW_REMARK(review, SW_REMARK_ADVICE, "parameter_example", "give each parameter an `example`, or use it in one of the manifest's `examples`",
+        SW_REMARK(review, SW_REMARK_ADVICE, "parameter_example",
+                  "give each parameter an `example`, or use it in one of the manifest's `examples`",
                   "no example for %s", listed(review->arena, unexemplified));
 }
 
 void sw_review_advise(sw_review *review, const sw_skill *skill, const sw_neighbours *neighbours)
 {
     if (!skill->version)
-        SW_REMARK(review, SW_REMARK_ADVICE, "no_version", "write `version: 1.0.0` in " SW_MANIFEST_FILE ", or under `metadata` in " SW_SKILL_FILE,
+        SW_REMARK(review, SW_REMARK_ADVICE, "no_version",
+                  "write `version: 1.0.0` in " SW_MANIFEST_FILE ", or under `metadata` in " SW_SKILL_FILE,
                   "it has no version, so `swpm publish` will need --version");
     /* No model ever picks a package of data. */
-    if (!skill->entry && !skill->instructions)
+    if (!skill->entry && !skill->instructions && !json_object_get(skill->extra, "chain"))
         return;
     advise_on_description(review, skill, neighbours);
     advise_on_scope(review, skill);

@@ -4,7 +4,8 @@
 
 typedef enum {
     SW_REMARK_UNSAFE,  /* Publishing it would leak a secret. */
-    SW_REMARK_ERROR,   /* It cannot work. */
+    SW_REMARK_INVALID, /* No registry would take it. */
+    SW_REMARK_ERROR,   /* It cannot be run, though it can be published and read. */
     SW_REMARK_WARNING, /* It works, but perhaps not everywhere, or not as meant. */
     SW_REMARK_ADVICE,  /* A model would pick or call it better. */
 } sw_remark_level;
@@ -22,7 +23,8 @@ typedef struct {
 } sw_review;
 
 #define SW_REMARK(review, level, code, hint, ...)                                                                      \
-    SW_PUSH((review)->arena, &(review)->remarks, (sw_remark){level, code, sw_arena_format((review)->arena, __VA_ARGS__), hint})
+    SW_PUSH((review)->arena, &(review)->remarks,                                                                       \
+            (sw_remark){level, code, sw_arena_format((review)->arena, __VA_ARGS__), hint})
 
 /* Reads every file. Fails only when they cannot be read or packed; all else is a remark. Gives no advice. */
 SW_MUST_CHECK bool sw_review_draft(const sw_draft *draft, sw_arena *arena, sw_review *out, sw_error **err);

@@ -17,14 +17,16 @@ static const char *next_free_name(sw_context *context, sw_arena *arena, const ch
     return candidate;
 }
 
-static bool settle_new_key(sw_context *context, const sw_rotation_options *options, sw_arena *arena, sw_rotation *rotation,
-                           sw_error **err)
+static bool settle_new_key(sw_context *context, const sw_rotation_options *options, sw_arena *arena,
+                           sw_rotation *rotation, sw_error **err)
 {
     const sw_keyring_entry *from = &rotation->from;
     const char *name = options->to ? options->to : from->successor;
-    if (from->successor && !sw_equal(name, from->successor) && sw_keyring_find(context, from->successor, arena, &rotation->to, NULL)) {
+    if (from->successor && !sw_equal(name, from->successor) &&
+        sw_keyring_find(context, from->successor, arena, &rotation->to, NULL)) {
         sw_error_set(err, "`%s` is already replaced by `%s`", from->name, from->successor);
-        return sw_error_hint(err, "finish that with `swpm key rotate %s`, then rotate `%s`", from->name, from->successor);
+        return sw_error_hint(err, "finish that with `swpm key rotate %s`, then rotate `%s`", from->name,
+                             from->successor);
     }
     if (!name)
         name = next_free_name(context, arena, from->name);
@@ -38,11 +40,11 @@ static bool settle_new_key(sw_context *context, const sw_rotation_options *optio
 }
 
 /* Tells every registry that can be reached, so that one which is down delays no other. */
-static bool announce(sw_context *context, const sw_registries *registries, const sw_strings *only, const sw_secret_key *old_key,
-                     sw_arena *arena, sw_rotation *rotation, sw_error **err)
+static bool announce(sw_context *context, const sw_registries *registries, const sw_strings *only,
+                     const sw_secret_key *old_key, sw_arena *arena, sw_rotation *rotation, sw_error **err)
 {
     bool all_told = true;
-    SW_EACH(registry, &registries->all) {
+    SW_EACH (registry, &registries->all) {
         if (only->count && !sw_strings_contain(only, registry->name))
             continue;
         sw_change change = {.draft = {.kind = SW_LOG_KEY_ROTATE,
@@ -59,21 +61,24 @@ static bool announce(sw_context *context, const sw_registries *registries, const
             all_told = sw_error_wrap(err, "cannot tell the registry `%s`", registry->name);
         }
     }
-    return all_told || sw_error_hint(err, "both keys are kept; run `swpm key rotate %s` again to finish, with --registry to name the registries that matter",
+    return all_told || sw_error_hint(err,
+                                     "both keys are kept; run `swpm key rotate %s` again to finish, with --registry to "
+                                     "name the registries that matter",
                                      rotation->from.name);
 }
 
-bool sw_key_rotate(sw_context *context, const sw_registries *registries, const sw_rotation_options *options, sw_arena *arena,
-                   sw_rotation *out, sw_error **err)
+bool sw_key_rotate(sw_context *context, const sw_registries *registries, const sw_rotation_options *options,
+                   sw_arena *arena, sw_rotation *out, sw_error **err)
 {
     *out = (sw_rotation){0};
     const sw_registry_config *known;
-    SW_EACH(name, &options->registries)
+    SW_EACH (name, &options->registries)
         if (!sw_registries_find(registries, *name, &known, err))
             return false;
     SW_AUTO(sw_secret_key) old_key = NULL;
     return sw_keyring_find(context, options->from, arena, &out->from, err) &&
-           sw_keyring_unlock(context, out->from.name, &old_key, err) && settle_new_key(context, options, arena, out, err) &&
+           sw_keyring_unlock(context, out->from.name, &old_key, err) &&
+           settle_new_key(context, options, arena, out, err) &&
            announce(context, registries, &options->registries, old_key, arena, out, err) &&
            (!out->from.is_default || sw_keyring_set_default(context, out->to.name, err));
 }

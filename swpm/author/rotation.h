@@ -18,5 +18,5 @@ typedef struct {
 
 /* The new key is stored before any registry hears of it, and becomes the default after the last has. In between, the
  * same call goes on where it stopped. */
-SW_MUST_CHECK bool sw_key_rotate(sw_context *context, const sw_registries *registries, const sw_rotation_options *options,
-                                 sw_arena *arena, sw_rotation *out, sw_error **err);
+SW_MUST_CHECK bool sw_key_rotate(sw_context *context, const sw_registries *registries,
+                                 const sw_rotation_options *options, sw_arena *arena, sw_rotation *out, sw_error **err);

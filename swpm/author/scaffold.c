@@ -27,7 +27,8 @@ static bool find_template(const char *dialect, sw_str *out, sw_error **err)
             return true;
         }
     sw_error_usage(err, "there is no dialect `%s`", dialect);
-    return sw_error_hint(err, "choose `skill-md` (instructions), `python` (instructions and main.py) or `skillware` (a bundle)");
+    return sw_error_hint(
+        err, "choose `skill-md` (instructions), `python` (instructions and main.py) or `skillware` (a bundle)");
 }
 
 static void add_filled_line(sw_str line, const char *name, sw_str description, sw_buf *out)
@@ -89,7 +90,7 @@ bool sw_scaffold_create(const sw_scaffold_options *options, sw_arena *arena, sw_
         return sw_error_hint(err, "choose another name, or another place with --dir");
     }
     *files = (sw_strings){0};
-    SW_EACH(file, &written)
+    SW_EACH (file, &written)
         SW_PUSH(arena, files, file->path);
     return true;
 }

@@ -11,4 +11,5 @@ typedef struct {
 } sw_scaffold_options;
 
 /* The folder appears whole or not at all. *files lists what is in it. */
-SW_MUST_CHECK bool sw_scaffold_create(const sw_scaffold_options *options, sw_arena *arena, sw_strings *files, sw_error **err);
+SW_MUST_CHECK bool sw_scaffold_create(const sw_scaffold_options *options, sw_arena *arena, sw_strings *files,
+                                      sw_error **err);

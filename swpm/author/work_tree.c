@@ -74,8 +74,9 @@ static bool open_repository(sw_work_tree *work, const char *top, const char *fol
         sw_git_library_error(work->git, err);
         sw_error_reclassify(err, SW_FAILED, "unsupported_repository");
         sw_error_wrap(err, "cannot read the git repository `%s`, so it is unknown which files it ignores", top);
-        return sw_error_hint(err, "SHA-256 repositories, `extensions.worktreeConfig` and split or sparse indexes are not supported; "
-                                  "use a plain clone, or a copy made with `git archive`");
+        return sw_error_hint(
+            err, "SHA-256 repositories, `extensions.worktreeConfig` and split or sparse indexes are not supported; "
+                 "use a plain clone, or a copy made with `git archive`");
     }
     if (!sw_equal(top, folder))
         work->prefix = sw_arena_format(work->arena, "%s/", sw_path_relative(work->arena, top, folder));
@@ -165,7 +166,8 @@ static bool is_dirty(const sw_work_tree *work, char *folder, bool *out, sw_error
         const git_status_entry *change = work->git->git_status_byindex(changes, i);
         const char *path = change->status == GIT_STATUS_WT_NEW ? change->index_to_workdir->new_file.path : NULL;
         /* An untracked file that no package would hold changes nothing. */
-        *out = !path || !(is_clutter(path + strlen(work->prefix)) || sw_file_is_bytecode(path) || strstr(path, ".pytest_cache/"));
+        *out = !path || !(is_clutter(path + strlen(work->prefix)) || sw_file_is_bytecode(path) ||
+                          strstr(path, ".pytest_cache/"));
     }
     work->git->git_status_list_free(changes);
     return true;
@@ -178,7 +180,8 @@ bool sw_work_tree_provenance(sw_work_tree *work, sw_provenance *out, sw_error **
     if (!work->index || work->git->git_reference_name_to_id(&head, work->repository, "HEAD") != 0)
         return true;
     char commit[GIT_OID_HEXSZ + 1];
-    char *folder = sw_arena_str(work->arena, work->prefix[0] ? (sw_str){work->prefix, strlen(work->prefix) - 1} : SW_STR("."));
+    char *folder =
+        sw_arena_str(work->arena, work->prefix[0] ? (sw_str){work->prefix, strlen(work->prefix) - 1} : SW_STR("."));
     out->commit = sw_arena_text(work->arena, work->git->git_oid_tostr(commit, sizeof commit, &head));
     out->folder = folder;
     out->repository = remote_url(work);

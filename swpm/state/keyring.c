@@ -59,14 +59,15 @@ static bool read_entry(sw_context *context, const char *name, sw_arena *arena, s
 }
 
 /* *default_name is NULL when the key that it named is gone. */
-static bool read_names(sw_context *context, sw_arena *arena, sw_strings *names, const char **default_name, sw_error **err)
+static bool read_names(sw_context *context, sw_arena *arena, sw_strings *names, const char **default_name,
+                       sw_error **err)
 {
     sw_strings files = {0};
     if (!sw_dir_list(AT_FDCWD, key_path(context, arena, "", ""), arena, &files, err) ||
         !read_name(key_path(context, arena, "default", ""), arena, default_name, err))
         return false;
     *names = (sw_strings){0};
-    SW_EACH(file, &files) {
+    SW_EACH (file, &files) {
         sw_str name = sw_str_from(*file);
         if (sw_str_take_suffix(&name, ".key"))
             SW_PUSH(arena, names, sw_arena_str(arena, name));
@@ -83,7 +84,7 @@ bool sw_keyring_list(sw_context *context, sw_arena *arena, sw_keyring_entries *o
     if (!read_names(context, arena, &names, &default_name, err))
         return false;
     *out = (sw_keyring_entries){0};
-    SW_EACH(name, &names) {
+    SW_EACH (name, &names) {
         sw_keyring_entry entry;
         if (!read_entry(context, *name, arena, &entry, err))
             return false;
@@ -97,13 +98,16 @@ static bool fail_no_key(const char *name, const sw_strings *names, sw_error **er
 {
     if (!name) {
         sw_error_raise(err, SW_FAILED, "no_key", "you have no %s key", names->count ? "default" : "signing");
-        return sw_error_hint(err, "%s", names->count ? "choose one with `swpm key default NAME`"
-                                                     : "make one with `swpm key new NAME`; in CI, set " KEY_VARIABLE);
+        return sw_error_hint(err, "%s",
+                             names->count ? "choose one with `swpm key default NAME`"
+                                          : "make one with `swpm key new NAME`; in CI, set " KEY_VARIABLE);
     }
     /* What is longer than a name may be a secret, given in the wrong place. */
-    sw_error_raise(err, SW_FAILED, "no_key", "you have no key called `%.64s`", strlen(name) > SW_NAME_MAX ? "..." : name);
+    sw_error_raise(err, SW_FAILED, "no_key", "you have no key called `%.64s`",
+                   strlen(name) > SW_NAME_MAX ? "..." : name);
     const char *near = sw_text_nearest(name, names);
-    return near ? sw_error_hint(err, "did you mean `%s`?", near) : sw_error_hint(err, "`swpm key list` shows your keys");
+    return near ? sw_error_hint(err, "did you mean `%s`?", near)
+                : sw_error_hint(err, "`swpm key list` shows your keys");
 }
 
 bool sw_keyring_find(sw_context *context, const char *name, sw_arena *arena, sw_keyring_entry *out, sw_error **err)
@@ -136,7 +140,9 @@ static bool unlock_text(sw_context *context, sw_str text, const char *label, sw_
     const char *given = variable(PASSPHRASE_VARIABLE);
     if (sw_secret_key_parse(text, given, out, &why))
         return true;
-    for (int tries = 0; !given && !sw_error_is(why, "bad_key") && tries < PASSPHRASE_TRIES && ask_secret(context, question, &answer); tries++)
+    for (int tries = 0;
+         !given && !sw_error_is(why, "bad_key") && tries < PASSPHRASE_TRIES && ask_secret(context, question, &answer);
+         tries++)
         if (sw_secret_key_parse(text, sw_buf_text(&answer), out, &why))
             return true;
     if (sw_error_is(why, "passphrase_needed"))
@@ -168,7 +174,9 @@ bool sw_keyring_unlock(sw_context *context, const char *choice, sw_secret_key **
     if (!sw_keyring_find(context, choice, arena, &entry, &why)) {
         if (!choice || !sw_error_is(why, "no_key") || !sw_file_exists(AT_FDCWD, choice)) {
             if (from_variable && sw_error_is(why, "no_key"))
-                return sw_error_raise(err, SW_FAILED, "no_key", KEY_VARIABLE " holds neither a minisign secret key, nor a file's path, nor a key's name");
+                return sw_error_raise(err, SW_FAILED, "no_key",
+                                      KEY_VARIABLE
+                                      " holds neither a minisign secret key, nor a file's path, nor a key's name");
             return sw_error_move(err, &why);
         }
         entry = (sw_keyring_entry){.name = choice, .secret_path = choice};
@@ -218,7 +226,8 @@ bool sw_keyring_set_default(sw_context *context, const char *name, sw_error **er
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
     sw_keyring_entry entry;
-    return sw_keyring_find(context, name, arena, &entry, err) && write_name(key_path(context, arena, "default", ""), entry.name, err);
+    return sw_keyring_find(context, name, arena, &entry, err) &&
+           write_name(key_path(context, arena, "default", ""), entry.name, err);
 }
 
 bool sw_keyring_set_successor(sw_context *context, const char *name, const char *successor, sw_error **err)
@@ -248,6 +257,7 @@ bool sw_keyring_create(sw_context *context, const char *name, bool no_passphrase
     SW_AUTO_SECRET sw_buf passphrase = {0};
     SW_AUTO_SECRET sw_buf text = {0};
     SW_AUTO(sw_secret_key) key = sw_secret_key_generate();
-    return sw_keyring_check_free(context, name, err) && (no_passphrase || choose_passphrase(context, &passphrase, err)) &&
+    return sw_keyring_check_free(context, name, err) &&
+           (no_passphrase || choose_passphrase(context, &passphrase, err)) &&
            sw_secret_key_format(key, passphrase.data, &text, err) && store(context, name, key, sw_buf_view(&text), err);
 }

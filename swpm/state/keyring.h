@@ -29,4 +29,5 @@ SW_MUST_CHECK bool sw_keyring_create(sw_context *context, const char *name, bool
 SW_MUST_CHECK bool sw_keyring_import(sw_context *context, const char *name, sw_str text, sw_error **err);
 SW_MUST_CHECK bool sw_keyring_set_default(sw_context *context, const char *name, sw_error **err);
 /* A rotation's note of which key takes over from `name`, so that one cut short goes on with the same key. */
-SW_MUST_CHECK bool sw_keyring_set_successor(sw_context *context, const char *name, const char *successor, sw_error **err);
+SW_MUST_CHECK bool sw_keyring_set_successor(sw_context *context, const char *name, const char *successor,
+                                            sw_error **err);

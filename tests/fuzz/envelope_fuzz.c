@@ -13,7 +13,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const sw_signature signature = sw_sign(key, bytes);
         if (!sw_signature_is_valid(sw_secret_key_public(key), bytes, &signature))
             abort();
-    } else if (sw_statement_read(bytes, arena, &release, &err) || sw_release_open_envelope(bytes, arena, &release, &err) ||
+    } else if (sw_statement_read(bytes, arena, &release, &err) ||
+               sw_release_open_envelope(bytes, arena, &release, &err) ||
                sw_release_open((sw_package_source){.bytes = bytes}, arena, &release, &err)) {
         if (!sw_name_is_valid(sw_str_from(release.name)) || release.file_count > SW_TREE_MAX_FILES)
             abort();

@@ -6,7 +6,8 @@ enum { MAX_FILES = 64, MAX_BYTES = 1 << 20 };
 
 static sw_tree *tree_of(sw_str payload, sw_package_reader *reader)
 {
-    return sw_package_tree(&(sw_package){.source = {.bytes = payload}, .size = payload.length}, MAX_FILES, MAX_BYTES, reader);
+    return sw_package_tree(&(sw_package){.source = {.bytes = payload}, .size = payload.length}, MAX_FILES, MAX_BYTES,
+                           reader);
 }
 
 static void read_and_repack(sw_str payload, sw_package_reader *reader)

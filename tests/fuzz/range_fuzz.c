@@ -12,7 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sw_version version;
     if (!sw_range_parse(range_text, arena, &range, &err) || !sw_version_normalize(version_text, arena, &normal, &err))
         return 0;
-    if (!sw_version_parse(sw_str_from(normal), &version, &err) || (sw_range_is_impossible(range) && sw_range_matches(range, &version)))
+    if (!sw_version_parse(sw_str_from(normal), &version, &err) ||
+        (sw_range_is_impossible(range) && sw_range_matches(range, &version)))
         abort();
     return 0;
 }

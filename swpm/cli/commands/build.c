@@ -37,19 +37,22 @@ static void show(cli_context *cli, const sw_release *release, const char *path, 
     const sw_provenance *source = &release->provenance;
     if (cli->json) {
         const sw_digest digest = sw_sha256(package);
-        cli_print_json(cli, json_pack("{sssssosssssIsIssso}", "name", release->name, "version", release->version, "path",
-                                      sw_json_from_text(path), "content_digest", content.text, "sha256",
+        cli_print_json(cli, json_pack("{sssssosssssIsIssso}", "name", release->name, "version", release->version,
+                                      "path", sw_json_from_text(path), "content_digest", content.text, "sha256",
                                       sw_digest_hex(&digest).text, "size", (json_int_t)package.length, "files",
                                       (json_int_t)release->file_count, "publisher",
-                                      sw_public_key_text(&release->publisher).text, "provenance", sw_provenance_to_json(source)));
+                                      sw_public_key_text(&release->publisher).text, "provenance",
+                                      sw_provenance_to_json(source)));
         return;
     }
     cli_say(cli, CLI_BOLD, "Built %s %s in %s", release->name, release->version, cli_elapsed(cli));
-    cli_say(cli, CLI_PLAIN, " (%zu file%s, %s)\n", release->file_count, sw_plural(release->file_count), sw_size_text(package.length).text);
+    cli_say(cli, CLI_PLAIN, " (%zu file%s, %s)\n", release->file_count, sw_plural(release->file_count),
+            sw_size_text(package.length).text);
     cli_say(cli, CLI_DIM, "  content  %s\n  signer   %s\n", content.text, sw_public_key_text(&release->publisher).text);
     if (source->commit)
-        cli_say(cli, CLI_DIM, "  source   %s at %.12s%s\n", source->repository ? source->repository : "a repository with no remote",
-                source->commit, source->dirty ? ", with uncommitted changes" : "");
+        cli_say(cli, CLI_DIM, "  source   %s at %.12s%s\n",
+                source->repository ? source->repository : "a repository with no remote", source->commit,
+                source->dirty ? ", with uncommitted changes" : "");
     cli_print(cli, CLI_PLAIN, "%s\n", path);
 }
 
@@ -76,20 +79,26 @@ const cli_command cli_build = {
     .name = "build",
     .group = CLI_GROUP_AUTHOR,
     .summary = "Pack a skill into one signed file",
-    .description = "Leaves out what git ignores, and refuses private keys and .env files. The same files always give the same "
-                   "content digest. Prints the package's path.",
+    .description =
+        "Leaves out what git ignores, and refuses private keys and .env files. The same files always give the same "
+        "content digest. Prints the package's path.",
     .operands = "[DIR]",
     .max_operands = 1,
-    .flags = (const sw_flag[]){
-        {.name = "output", .letter = 'o', .value = "FILE", .help = "Where to write it, in place of ./NAME-VERSION.swpkg"},
-        {.name = "version", .value = "V", .help = "The version, for a skill that names none"},
-        {.name = "key", .value = "NAME|FILE", .help = "Sign with this key in place of the default"},
-        {0},
-    },
-    .examples = (const sw_example[]){
-        {"swpm build", "Pack the skill in this folder"},
-        {"swpm build skills/pdf --version 1.0.0 -o dist/", "Pack one that has no version of its own"},
-        {0},
-    },
+    .flags =
+        (const sw_flag[]){
+            {.name = "output",
+             .letter = 'o',
+             .value = "FILE",
+             .help = "Where to write it, in place of ./NAME-VERSION.swpkg"},
+            {.name = "version", .value = "V", .help = "The version, for a skill that names none"},
+            {.name = "key", .value = "NAME|FILE", .help = "Sign with this key in place of the default"},
+            {0},
+        },
+    .examples =
+        (const sw_example[]){
+            {"swpm build", "Pack the skill in this folder"},
+            {"swpm build skills/pdf --version 1.0.0 -o dist/", "Pack one that has no version of its own"},
+            {0},
+        },
     .run = build_run,
 };

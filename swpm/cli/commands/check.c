@@ -9,6 +9,7 @@ static const struct {
     int exit_status;
 } levels[] = {
     [SW_REMARK_UNSAFE] = {"error", "errors", CLI_RED, SW_REFUSED},
+    [SW_REMARK_INVALID] = {"error", "errors", CLI_RED, SW_FAILED},
     [SW_REMARK_ERROR] = {"error", "errors", CLI_RED, SW_FAILED},
     [SW_REMARK_WARNING] = {"warning", "warnings", CLI_YELLOW, 0},
     [SW_REMARK_ADVICE] = {"advice", "advice", CLI_CYAN, 0},
@@ -17,7 +18,7 @@ static const struct {
 static int status_of(const cli_context *cli, const sw_review *review)
 {
     int status = 0;
-    SW_EACH(remark, &review->remarks) {
+    SW_EACH (remark, &review->remarks) {
         status = SW_MAX(status, levels[remark->level].exit_status);
         if (status == 0 && remark->level == SW_REMARK_WARNING && cli_has_flag(cli, "strict"))
             status = SW_FAILED;
@@ -27,8 +28,9 @@ static int status_of(const cli_context *cli, const sw_review *review)
 
 static json_t *review_to_json(const char *folder, const sw_skill *skill, const sw_review *review, bool passed)
 {
-    json_t *out = json_pack("{sososbs[]s[]s[]}", "path", sw_json_from_text(folder), "version", json_null(), "ok", passed, "errors", "warnings", "advice");
-    SW_EACH(remark, &review->remarks)
+    json_t *out = json_pack("{sososbs[]s[]s[]}", "path", sw_json_from_text(folder), "version", json_null(), "ok",
+                            passed, "errors", "warnings", "advice");
+    SW_EACH (remark, &review->remarks)
         json_array_append_new(json_object_get(out, levels[remark->level].json_key),
                               json_pack("{sssoso}", "code", remark->code, "message", sw_json_from_text(remark->message),
                                         "hint", sw_json_from_text(remark->hint)));
@@ -38,21 +40,23 @@ static json_t *review_to_json(const char *folder, const sw_skill *skill, const s
     json_object_update_new(out, sw_skill_to_json(skill));
     sw_json_set_text(out, "content_digest", sw_content_digest_text(&digest).text);
     json_t *files = json_array();
-    SW_EACH(file, &review->files)
+    SW_EACH (file, &review->files)
         json_array_append_new(files, sw_json_from_text(file->path));
     json_object_set_new(out, "files", files);
     return out;
 }
 
-static void print_review(cli_context *cli, const char *folder, const sw_skill *skill, const sw_review *review, bool passed)
+static void print_review(cli_context *cli, const char *folder, const sw_skill *skill, const sw_review *review,
+                         bool passed)
 {
     cli_print(cli, CLI_BOLD, "%s", skill ? skill->name : folder);
     if (skill)
-        cli_print(cli, CLI_PLAIN, "%s%s (%zu file%s, %s)", skill->version ? " " : "", skill->version ? skill->version : "",
-                  review->files.count, sw_plural(review->files.count), sw_size_text(sw_file_list_size(&review->files)).text);
+        cli_print(cli, CLI_PLAIN, "%s%s (%zu file%s, %s)", skill->version ? " " : "",
+                  skill->version ? skill->version : "", review->files.count, sw_plural(review->files.count),
+                  sw_size_text(sw_file_list_size(&review->files)).text);
     cli_print(cli, passed ? CLI_GREEN : CLI_RED, passed ? " passes\n" : " fails\n");
     for (size_t level = 0; level < SW_COUNT(levels); level++)
-        SW_EACH(remark, &review->remarks) {
+        SW_EACH (remark, &review->remarks) {
             if (remark->level != level)
                 continue;
             cli_print(cli, levels[level].style, "  %s: ", levels[level].label);
@@ -63,7 +67,8 @@ static void print_review(cli_context *cli, const char *folder, const sw_skill *s
 }
 
 /* Among several folders, one that cannot be read is a result like any other. */
-static bool check_folder(cli_context *cli, const char *folder, sw_neighbours *neighbours, json_t *results, sw_error **err)
+static bool check_folder(cli_context *cli, const char *folder, sw_neighbours *neighbours, json_t *results,
+                         sw_error **err)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
     SW_AUTO(sw_error) why = NULL;
@@ -78,7 +83,8 @@ static bool check_folder(cli_context *cli, const char *folder, sw_neighbours *ne
     } else {
         SW_AUTO_FREE char *text = sw_error_text(why);
         review = (sw_review){.arena = arena};
-        SW_REMARK(&review, why->kind == SW_REFUSED ? SW_REMARK_UNSAFE : SW_REMARK_ERROR, why->code, why->hint, "%s", text);
+        SW_REMARK(&review, why->kind == SW_REFUSED ? SW_REMARK_UNSAFE : SW_REMARK_ERROR, why->code, why->hint, "%s",
+                  text);
     }
     const int status = status_of(cli, &review);
     cli->exit_status = SW_MAX(cli->exit_status, status);
@@ -106,15 +112,17 @@ const cli_command cli_check = {
     .name = "check",
     .group = CLI_GROUP_AUTHOR,
     .summary = "Find a skill's faults, and advise on its wording",
-    .description = "Reads the files that `swpm build` would pack. Errors fail the check; warnings say what was tolerated or "
-                   "what the content scan found; advice is about what makes a model pick the right skill.",
+    .description =
+        "Reads the files that `swpm build` would pack. Errors fail the check; warnings say what was tolerated or "
+        "what the content scan found; advice is about what makes a model pick the right skill.",
     .operands = "[DIR...]",
     .max_operands = SW_ANY_NUMBER,
     .flags = (const sw_flag[]){{.name = "strict", .help = "Fail on warnings too"}, {0}},
-    .examples = (const sw_example[]){
-        {"swpm check", "Check the skill in this folder"},
-        {"swpm check --strict skills/*", "Check a whole collection in CI"},
-        {0},
-    },
+    .examples =
+        (const sw_example[]){
+            {"swpm check", "Check the skill in this folder"},
+            {"swpm check --strict skills/*", "Check a whole collection in CI"},
+            {0},
+        },
     .run = check_run,
 };

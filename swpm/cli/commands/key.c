@@ -9,10 +9,11 @@
 
 static json_t *key_to_json(const sw_keyring_entry *entry)
 {
-    return json_pack("{sosssssbsbsososo}", "name", sw_json_from_text(entry->name), "id", sw_public_key_id(&entry->key).text,
-                     "public_key", sw_public_key_text(&entry->key).text, "default", entry->is_default, "encrypted",
-                     entry->encrypted, "replaced_by", sw_json_from_text(entry->successor), "path",
-                     sw_json_from_text(entry->secret_path), "public_path", sw_json_from_text(entry->public_path));
+    return json_pack("{sosssssbsbsososo}", "name", sw_json_from_text(entry->name), "id",
+                     sw_public_key_id(&entry->key).text, "public_key", sw_public_key_text(&entry->key).text, "default",
+                     entry->is_default, "encrypted", entry->encrypted, "replaced_by",
+                     sw_json_from_text(entry->successor), "path", sw_json_from_text(entry->secret_path), "public_path",
+                     sw_json_from_text(entry->public_path));
 }
 
 static bool show_key(cli_context *cli, const char *verb, const char *name, sw_error **err)
@@ -40,7 +41,8 @@ static bool key_new(void *invocation, sw_error **err)
 {
     cli_context *cli = invocation;
     const char *name = folded(cli, cli_operand(cli, 0));
-    return sw_keyring_create(cli->context, name, cli_has_flag(cli, "no-passphrase"), err) && show_key(cli, "Made", name, err);
+    return sw_keyring_create(cli->context, name, cli_has_flag(cli, "no-passphrase"), err) &&
+           show_key(cli, "Made", name, err);
 }
 
 static bool key_list(void *invocation, sw_error **err)
@@ -54,7 +56,7 @@ static bool key_list(void *invocation, sw_error **err)
     SW_PUSH(cli->arena, &cells, "NAME");
     SW_PUSH(cli->arena, &cells, "PUBLIC KEY");
     SW_PUSH(cli->arena, &cells, "NOTES");
-    SW_EACH(entry, &entries) {
+    SW_EACH (entry, &entries) {
         json_array_append_new(all, key_to_json(entry));
         sw_strings notes = {0};
         if (entry->is_default)
@@ -106,7 +108,8 @@ static bool key_export(void *invocation, sw_error **err)
         !sw_file_read(AT_FDCWD, secret ? entry.secret_path : entry.public_path, SW_KEY_FILE_MAX_BYTES, &file, err))
         return false;
     sw_text_decode(sw_buf_view(&file), &text);
-    if (output && !sw_file_write(AT_FDCWD, output, sw_buf_view(&text), SW_WRITE_NEW | (secret ? SW_WRITE_PRIVATE : 0), err))
+    if (output &&
+        !sw_file_write(AT_FDCWD, output, sw_buf_view(&text), SW_WRITE_NEW | (secret ? SW_WRITE_PRIVATE : 0), err))
         return false;
     if (cli->json) {
         json_t *document = key_to_json(&entry);
@@ -123,7 +126,8 @@ static bool key_export(void *invocation, sw_error **err)
 static bool key_default(void *invocation, sw_error **err)
 {
     cli_context *cli = invocation;
-    return sw_keyring_set_default(cli->context, cli_operand(cli, 0), err) && show_key(cli, "Chose", cli_operand(cli, 0), err);
+    return sw_keyring_set_default(cli->context, cli_operand(cli, 0), err) &&
+           show_key(cli, "Chose", cli_operand(cli, 0), err);
 }
 
 static bool key_rotate(void *invocation, sw_error **err)
@@ -143,19 +147,23 @@ static bool key_rotate(void *invocation, sw_error **err)
     if (cli->json) {
         rotation.to.is_default |= rotation.from.is_default;
         json_t *document = key_to_json(&rotation.to);
-        json_object_update_new(document, json_pack("{sososo}", "replaces", sw_json_from_text(rotation.from.name), "registries",
-                                                   sw_json_from_strings(&rotation.logged), "skipped", sw_json_from_strings(&rotation.skipped)));
+        json_object_update_new(document, json_pack("{sososo}", "replaces", sw_json_from_text(rotation.from.name),
+                                                   "registries", sw_json_from_strings(&rotation.logged), "skipped",
+                                                   sw_json_from_strings(&rotation.skipped)));
         cli_print_json(cli, document);
         return true;
     }
-    SW_EACH(name, &rotation.logged)
+    SW_EACH (name, &rotation.logged)
         cli_say(cli, CLI_GREEN, "  + logged in %s\n", *name);
-    SW_EACH(name, &rotation.skipped)
+    SW_EACH (name, &rotation.skipped)
         cli_say(cli, CLI_DIM, "  = %s never knew the old key\n", *name);
     return show_key(cli, sw_arena_format(cli->arena, "Replaced %s with", rotation.from.name), rotation.to.name, err);
 }
 
-#define NO_PASSPHRASE_FLAG {.name = "no-passphrase", .help = "Store the new key unencrypted"}
+#define NO_PASSPHRASE_FLAG                                                                                             \
+    {                                                                                                                  \
+        .name = "no-passphrase", .help = "Store the new key unencrypted"                                               \
+    }
 
 static const cli_command subcommands[] = {
     {
@@ -165,7 +173,8 @@ static const cli_command subcommands[] = {
         .min_operands = 1,
         .max_operands = 1,
         .flags = (const sw_flag[]){NO_PASSPHRASE_FLAG, {0}},
-        .examples = (const sw_example[]){{"swpm key new work", "Asks for a passphrase, or takes $SWPM_KEY_PASSPHRASE"}, {0}},
+        .examples =
+            (const sw_example[]){{"swpm key new work", "Asks for a passphrase, or takes $SWPM_KEY_PASSPHRASE"}, {0}},
         .run = key_new,
     },
     {
@@ -181,7 +190,9 @@ static const cli_command subcommands[] = {
         .min_operands = 1,
         .max_operands = 2,
         .flags = (const sw_flag[]){{.name = "name", .value = "NAME", .help = "Its name, in place of the file's"}, {0}},
-        .examples = (const sw_example[]){{"swpm key import work ~/.minisign/minisign.key", "It keeps its passphrase; `-` reads standard input"}, {0}},
+        .examples = (const sw_example[]){{"swpm key import work ~/.minisign/minisign.key",
+                                          "It keeps its passphrase; `-` reads standard input"},
+                                         {0}},
         .run = key_import,
     },
     {
@@ -189,9 +200,10 @@ static const cli_command subcommands[] = {
         .summary = "Print a key's public half, as minisign writes it",
         .operands = "[NAME]",
         .max_operands = 1,
-        .flags = (const sw_flag[]){{.name = "secret", .help = "The secret half instead, under its passphrase if it has one"},
-                                   {.name = "output", .letter = 'o', .value = "FILE", .help = "Write it to a new file"},
-                                   {0}},
+        .flags =
+            (const sw_flag[]){{.name = "secret", .help = "The secret half instead, under its passphrase if it has one"},
+                              {.name = "output", .letter = 'o', .value = "FILE", .help = "Write it to a new file"},
+                              {0}},
         .examples = (const sw_example[]){{"swpm key export > work.pub", "For a registry's operator"},
                                          {"swpm key export ci --secret", "For $SWPM_SIGNING_KEY"},
                                          {0}},
@@ -209,14 +221,18 @@ static const cli_command subcommands[] = {
     {
         .name = "rotate",
         .summary = "Replace a key with a new one, in every registry",
-        .description = "The new key takes over the old one's names, and installs follow it without a question. Earlier releases "
-                       "stay valid. If a registry cannot be reached, run the command again later.",
+        .description =
+            "The new key takes over the old one's names, and installs follow it without a question. Earlier releases "
+            "stay valid. If a registry cannot be reached, run the command again later.",
         .operands = "[NAME]",
         .max_operands = 1,
-        .flags = (const sw_flag[]){{.name = "to", .value = "NAME", .help = "The key that takes over; it is made if you have none of that name"},
-                                   {.name = "registry", .value = "NAME", .help = "Tell only this registry; may be repeated"},
-                                   NO_PASSPHRASE_FLAG,
-                                   {0}},
+        .flags =
+            (const sw_flag[]){{.name = "to",
+                               .value = "NAME",
+                               .help = "The key that takes over; it is made if you have none of that name"},
+                              {.name = "registry", .value = "NAME", .help = "Tell only this registry; may be repeated"},
+                              NO_PASSPHRASE_FLAG,
+                              {0}},
         .examples = (const sw_example[]){{"swpm key rotate", "Replace the default key"}, {0}},
         .needs = CLI_NEEDS_PROJECT,
         .run = key_rotate,
@@ -228,6 +244,8 @@ const cli_command cli_key = {
     .name = "key",
     .group = CLI_GROUP_AUTHOR,
     .summary = "Make, list, import, export and rotate signing keys",
-    .examples = (const sw_example[]){{"swpm key new work", "Make your first key"}, {"swpm key export", "Print its public half"}, {0}},
+    .examples = (const sw_example[]){{"swpm key new work", "Make your first key"},
+                                     {"swpm key export", "Print its public half"},
+                                     {0}},
     .subcommands = subcommands,
 };

@@ -19,12 +19,12 @@ static bool new_run(void *invocation, sw_error **err)
         return false;
 
     if (cli->json) {
-        cli_print_json(cli, json_pack("{sssoso}", "name", options.name, "path", sw_json_from_text(options.folder), "files",
-                                      sw_json_from_strings(&files)));
+        cli_print_json(cli, json_pack("{sssoso}", "name", options.name, "path", sw_json_from_text(options.folder),
+                                      "files", sw_json_from_strings(&files)));
         return true;
     }
     cli_say(cli, CLI_BOLD, "Created %s in %s\n", options.name, options.folder);
-    SW_EACH(file, &files)
+    SW_EACH (file, &files)
         cli_say(cli, CLI_GREEN, "  + %s\n", *file);
     cli_say(cli, CLI_DIM, "It holds a small example. Make it your own, then run `swpm check %s`.\n",
             sw_text_shell_word(cli->arena, options.folder));
@@ -38,16 +38,20 @@ const cli_command cli_new = {
     .operands = "NAME",
     .min_operands = 1,
     .max_operands = 1,
-    .flags = (const sw_flag[]){
-        {.name = "dialect", .value = "KIND", .help = "skill-md (instructions; the default), python (with main.py) or skillware (a bundle)"},
-        {.name = "description", .value = "TEXT", .help = "What it does, and when to use it"},
-        {.name = "dir", .value = "DIR", .help = "The folder to make, in place of ./NAME"},
-        {0},
-    },
-    .examples = (const sw_example[]){
-        {"swpm new meeting-notes", "Instructions that an agent reads"},
-        {"swpm new acme/word-count --dialect python", "A script that swpm runs in its sandbox"},
-        {0},
-    },
+    .flags =
+        (const sw_flag[]){
+            {.name = "dialect",
+             .value = "KIND",
+             .help = "skill-md (instructions; the default), python (with main.py) or skillware (a bundle)"},
+            {.name = "description", .value = "TEXT", .help = "What it does, and when to use it"},
+            {.name = "dir", .value = "DIR", .help = "The folder to make, in place of ./NAME"},
+            {0},
+        },
+    .examples =
+        (const sw_example[]){
+            {"swpm new meeting-notes", "Instructions that an agent reads"},
+            {"swpm new acme/word-count --dialect python", "A script that swpm runs in its sandbox"},
+            {0},
+        },
     .run = new_run,
 };

@@ -5,7 +5,9 @@
 #define BASE64_LINE "QUJDREVGR0hJSktMTU5PUFFSU1RVVldYWVphYmNkZWZnaGlqa2xtbm9wcXJzdHV2"
 #define TAG(last) "\xF3\xA0\x81" last
 #define ZERO_WIDTH "\xE2\x80\x8B"
-#define KEY_START "-----BEGIN PRIVATE" " KEY-----"
+#define KEY_START                                                                                                      \
+    "-----BEGIN PRIVATE"                                                                                               \
+    " KEY-----"
 
 static void each_rule_finds_its_pattern_and_no_look_alike(void **state)
 {
@@ -40,7 +42,8 @@ static void each_rule_finds_its_pattern_and_no_look_alike(void **state)
     SW_AUTO(sw_arena) arena = sw_arena_new();
     for (size_t i = 0; i < SW_COUNT(cases); i++) {
         sw_scan_findings findings = {0};
-        sw_scan_text("a.txt", sw_str_from(sw_arena_format(arena, "one\r\ntwo\n%s\nlast", cases[i][0])), 1, arena, &findings);
+        sw_scan_text("a.txt", sw_str_from(sw_arena_format(arena, "one\r\ntwo\n%s\nlast", cases[i][0])), 1, arena,
+                     &findings);
         const sw_scan_finding *first = findings.count ? findings.items : NULL;
         if (findings.count > 1 || !sw_equal(first ? first->rule : NULL, cases[i][1]) || (first && first->line != 3))
             fail_msg("`%s` gave %s", cases[i][0], first ? sw_scan_finding_text(arena, first) : "nothing");

@@ -10,9 +10,19 @@ static void unsafe_paths_are_refused_by_cause(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"/etc/passwd", "absolute"}, {"a/../../b", "`..`"}, {"a//b", "empty"}, {"./a", "`.`"}, {"", "empty"}, {"a/", "empty"},
-        {"a\\b", "backslash"}, {"a\x1B[2J", "control"}, {"caf\xE9", "UTF-8"}, {"x/.GIT/config", ".git"},
-        {".g\xE2\x80\x8Cit/config", ".git"}, {EIGHT("a/a/a/a/") "a", "32 deep"}, {EIGHT(EIGHT("abcd")), "255 bytes"},
+        {"/etc/passwd", "absolute"},
+        {"a/../../b", "`..`"},
+        {"a//b", "empty"},
+        {"./a", "`.`"},
+        {"", "empty"},
+        {"a/", "empty"},
+        {"a\\b", "backslash"},
+        {"a\x1B[2J", "control"},
+        {"caf\xE9", "UTF-8"},
+        {"x/.GIT/config", ".git"},
+        {".g\xE2\x80\x8Cit/config", ".git"},
+        {EIGHT("a/a/a/a/") "a", "32 deep"},
+        {EIGHT(EIGHT("abcd")), "255 bytes"},
         {EIGHT(EIGHT("abcdefghijklmnopq")), "1024 bytes"},
     };
     for (size_t i = 0; i < SW_COUNT(cases); i++) {
@@ -27,8 +37,12 @@ static void paths_that_some_system_would_merge_collide(void **state)
 {
     (void)state;
     static const char *const cases[][3] = {
-        {"README", "readme", "letter case"}, {"A/x", "a/y", "letter case"}, {"caf\xC3\xA9", "cafe\xCC\x81", "Unicode form"},
-        {"a", "a/b", "twice"},               {"a", "a", "twice"},           {"a/x", "a/y", "no error"},
+        {"README", "readme", "letter case"},
+        {"A/x", "a/y", "letter case"},
+        {"caf\xC3\xA9", "cafe\xCC\x81", "Unicode form"},
+        {"a", "a/b", "twice"},
+        {"a", "a", "twice"},
+        {"a/x", "a/y", "no error"},
     };
     for (size_t i = 0; i < SW_COUNT(cases); i++) {
         SW_AUTO(sw_error) err = NULL;
@@ -90,12 +104,13 @@ static void an_unpacked_tree_lists_the_same_and_shows_each_change(void **state)
     assert_int_equal(found.count, SW_COUNT(paths));
     assert_int_equal(sw_file_list_compare(arena, &written, &found).count, 0);
 
-    assert_true(sw_file_write(fd, "a/b/c", SW_STR("edit"), 0, NULL) && sw_file_write(fd, ".git/x", SW_STR(""), 0, NULL));
+    assert_true(sw_file_write(fd, "a/b/c", SW_STR("edit"), 0, NULL) &&
+                sw_file_write(fd, ".git/x", SW_STR(""), 0, NULL));
     assert_int_equal(unlinkat(fd, "gone", 0) | symlinkat("/", fd, "link") | fchmodat(fd, "run", 0644, 0), 0);
     found = list_folder(arena, fd, true, NULL);
     const sw_file_changes changes = sw_file_list_compare(arena, &written, &found);
     SW_AUTO_BUF sw_buf summary = {0};
-    SW_EACH(change, &changes)
+    SW_EACH (change, &changes)
         sw_buf_printf(&summary, "%s %s; ", sw_file_change_name(change->kind), change->path);
     assert_string_equal(sw_buf_text(&summary), "added .git/x; edited a/b/c; removed gone; added link; mode run; ");
     assert_int_equal(list_folder(arena, fd, false, &err).count, 0);
@@ -128,7 +143,8 @@ static void a_large_file_is_shown_in_pieces_that_end_at_lines(void **state)
     sw_tree_add(tree, "big", sw_buf_view(&text), false);
     piece_record record = {.line_length = 99};
     sw_file_list files;
-    assert_true(sw_tree_list(tree, &(sw_tree_pass_options){.inspect = record_piece, .user = &record}, arena, &files, NULL));
+    assert_true(
+        sw_tree_list(tree, &(sw_tree_pass_options){.inspect = record_piece, .user = &record}, arena, &files, NULL));
     assert_int_equal(record.pieces, 3);
     assert_true(sw_str_equal(sw_buf_view(&record.text), sw_buf_view(&text)));
     sw_buf_release(&record.text);

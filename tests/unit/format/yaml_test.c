@@ -13,8 +13,12 @@ static void documents_become_json(void **state)
          "[null, true, 'no', 10, -3, 31, 15, 1.5, 0.5, 1000.0, '1.2.3', '.inf']"},
         {"too large for a number", "99999999999999999999", "'99999999999999999999'"},
         {"quoted and tagged", "['1', !!str 2]", "['1', '2']"},
-        {"text keys", "{version: 1.10, other: 1.10, skills: {a: [2]}}", "{'version': '1.10', 'other': 1.1, 'skills': {'a': ['2']}}"},
-        {"BOM and CRLF", "\xEF\xBB\xBF" "a: |\r\n  x\r\n  y\r\n", "{'a': 'x\\ny\\n'}"},
+        {"text keys", "{version: 1.10, other: 1.10, skills: {a: [2]}}",
+         "{'version': '1.10', 'other': 1.1, 'skills': {'a': ['2']}}"},
+        {"BOM and CRLF",
+         "\xEF\xBB\xBF"
+         "a: |\r\n  x\r\n  y\r\n",
+         "{'a': 'x\\ny\\n'}"},
         {"merge", "a: &a {x: 1, y: 1}\nb: {y: 2, <<: [*a]}", "{'a': {'x': 1, 'y': 1}, 'b': {'x': 1, 'y': 2}}"},
         {"closing fence", "---\na: 1\n---\n", "{'a': 1}"},
     };
@@ -31,7 +35,9 @@ static void documents_become_json(void **state)
 static void utf16_reads_like_utf8(void **state)
 {
     (void)state;
-    const sw_str files[] = {SW_STR("\xFF\xFE" "a\0:\0 \0\x3D\xD8\x00\xDE\r\0\n\0"), SW_STR("\xFE\xFF\0a\0:\0 \xD8\x3D\xDE\x00")};
+    const sw_str files[] = {SW_STR("\xFF\xFE"
+                                   "a\0:\0 \0\x3D\xD8\x00\xDE\r\0\n\0"),
+                            SW_STR("\xFE\xFF\0a\0:\0 \xD8\x3D\xDE\x00")};
     for (size_t i = 0; i < SW_COUNT(files); i++) {
         SW_AUTO(json_t) value = NULL;
         assert_true(sw_yaml_parse_map(files[i], NULL, &value, NULL));
@@ -58,8 +64,9 @@ static void errors_name_line_and_cause(void **state)
         {"a: 1\n---\nb: 2", "line 12: a second document"},
         {"- a", "found a list"},
         {EIGHT(EIGHT("[[")), "nested more than 64"},
-        {"a: &a [" EIGHT("x,x,") "]\nb: &b [" EIGHT("*a,*a,") "]\nc: &c [" EIGHT("*b,*b,") "]\nd: &d [" EIGHT("*c,*c,")
-         "]\ne: [" EIGHT("*d,*d,") "]", "too large"},
+        {"a: &a [" EIGHT("x,x,") "]\nb: &b [" EIGHT("*a,*a,") "]\nc: &c [" EIGHT("*b,*b,") "]\nd: &d [" EIGHT(
+             "*c,*c,") "]\ne: [" EIGHT("*d,*d,") "]",
+         "too large"},
     };
     for (size_t i = 0; i < SW_COUNT(cases); i++) {
         SW_AUTO(sw_error) err = NULL;
@@ -73,9 +80,17 @@ static void strings_are_quoted_only_when_they_must_be(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"pdf", "pdf"},       {"^1.2", "^1.2"},     {"1.2.3", "1.2.3"}, {"github:o/r#v1", "github:o/r#v1"},
-        {"1.10", "\"1.10\""}, {"No", "\"No\""},     {"*", "\"*\""},     {"a: b", "\"a: b\""},
-        {"", "\"\""},         {"a #b", "\"a #b\""}, {"x\n\"\x1B", "\"x\\n\\\"\\u001B\""},
+        {"pdf", "pdf"},
+        {"^1.2", "^1.2"},
+        {"1.2.3", "1.2.3"},
+        {"github:o/r#v1", "github:o/r#v1"},
+        {"1.10", "\"1.10\""},
+        {"No", "\"No\""},
+        {"*", "\"*\""},
+        {"a: b", "\"a: b\""},
+        {"", "\"\""},
+        {"a #b", "\"a #b\""},
+        {"x\n\"\x1B", "\"x\\n\\\"\\u001B\""},
     };
     for (size_t i = 0; i < SW_COUNT(cases); i++) {
         SW_AUTO_BUF sw_buf text = {0};

@@ -21,7 +21,8 @@ static void an_envelope_matches_the_known_signature(void **state)
     SW_AUTO(sw_secret_key) other = key_from(1);
     SW_AUTO_BUF sw_buf text = {0};
     sw_envelope_write(SW_STATEMENT_MEDIA_TYPE, SW_STR("{}"), (const sw_secret_key *[]){key, key, other}, 3, &text);
-    assert_non_null(strstr(text.data, "UkEYmFUz0AgX1tVG/R7wiE8FiawAjqkjHtqBkfZitacwP+NO6pFEHRc3INiNjmm2MRGl+0mOcYUprVhdHZLNCQ=="));
+    assert_non_null(
+        strstr(text.data, "UkEYmFUz0AgX1tVG/R7wiE8FiawAjqkjHtqBkfZitacwP+NO6pFEHRc3INiNjmm2MRGl+0mOcYUprVhdHZLNCQ=="));
     sw_envelope envelope;
     assert_true(sw_envelope_open(sw_buf_view(&text), SW_STATEMENT_MEDIA_TYPE, arena, &envelope, NULL));
     assert_int_equal(envelope.signer_count, 2);
@@ -60,7 +61,8 @@ static bool open_and_inspect(sw_package_source source, sw_arena *arena, sw_relea
 {
     sw_file_list files;
     sw_skill *skill;
-    return sw_release_open(source, arena, release, err) && sw_release_inspect(release, NULL, arena, &files, &skill, err);
+    return sw_release_open(source, arena, release, err) &&
+           sw_release_inspect(release, NULL, arena, &files, &skill, err);
 }
 
 static void a_release_reads_back_from_a_file(void **state)
@@ -73,13 +75,15 @@ static void a_release_reads_back_from_a_file(void **state)
     build(arena, MANIFEST, &package, &release);
     const char *folder;
     assert_true(sw_dir_make_temporary(arena, NULL, &folder, NULL));
-    const char *path = sw_arena_format(arena, "%s/%s", folder, sw_package_file_name(arena, release.name, release.version));
+    const char *path =
+        sw_arena_format(arena, "%s/%s", folder, sw_package_file_name(arena, release.name, release.version));
     assert_true(sw_file_write(AT_FDCWD, path, sw_buf_view(&package), 0, NULL));
     SW_AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
     expect_success("open", open_and_inspect((sw_package_source){.fd = fd}, arena, &release, &err), &err);
 
     SW_AUTO(json_t) source = sw_provenance_to_json(&release.provenance);
-    SW_AUTO(json_t) expected = json_from_quoted("{'repository': 'https://git.example/r', 'commit': '" COMMIT "', 'folder': 'skills/a', 'dirty': true}");
+    SW_AUTO(json_t) expected = json_from_quoted("{'repository': 'https://git.example/r', 'commit': '" COMMIT
+                                                "', 'folder': 'skills/a', 'dirty': true}");
     expect_json("provenance", source, expected);
     assert_true(sw_str_ends_with(sw_str_from(path), "/acme-a-1.0.0.swpkg"));
     assert_string_equal(release.dependencies.items[0].range, "^1");
@@ -101,7 +105,8 @@ static void no_changed_byte_or_cut_gives_other_content(void **state)
         expect_error("cut", err, "cut off");
         package.data[i] ^= 1;
         if (open_and_inspect((sw_package_source){.bytes = sw_buf_view(&package)}, scratch, &opened, &err))
-            assert_true(sw_digest_equal(&opened.content_digest, &built.content_digest) && sw_public_key_equal(&opened.publisher, &built.publisher));
+            assert_true(sw_digest_equal(&opened.content_digest, &built.content_digest) &&
+                        sw_public_key_equal(&opened.publisher, &built.publisher));
         else
             assert_int_equal(err->kind, SW_REFUSED);
         package.data[i] ^= 1;
