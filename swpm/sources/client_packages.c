@@ -169,7 +169,8 @@ static bool first_round(delivery *job, sw_error **err)
     job->place = client->place;
     if (client->reader)
         job->tiles = sw_reader_tiles_needed(client->reader, &job->order->claims);
-    SW_AUTO(sw_pool) pool = job->pool = sw_pool_new(work, job);
+    SW_AUTO(sw_pool) pool = sw_pool_new(work, job);
+    job->pool = pool;
     SW_EACH (index, &cached)
         sw_pool_submit(pool, *index);
     return finish_round(job, true, err);
@@ -183,7 +184,8 @@ static bool later_round(delivery *job, size_t place, size_t attempts, sw_error *
         if (!job->items[i].done && job->items[i].attempts == attempts)
             SW_PUSH(job->arena, &job->asked, i);
     }
-    SW_AUTO(sw_pool) pool = job->pool = sw_pool_new(work, job);
+    SW_AUTO(sw_pool) pool = sw_pool_new(work, job);
+    job->pool = pool;
     return finish_round(job, false, err);
 }
 

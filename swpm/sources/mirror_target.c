@@ -2,6 +2,7 @@
 #include "swpm/sources/mirror_target.h"
 #include "format/support/path.h"
 #include "keys/registry/copy.h"
+#include "swpm/sources/blobs.h"
 #include "swpm/sources/registry_memory.h"
 
 static void release_reader(void *reader)
@@ -129,23 +130,37 @@ sw_mirror_condition sw_mirror_target_inspect(const sw_mirror_target *target)
     return look.lacks_packages ? SW_MIRROR_LACKS_PACKAGES : SW_MIRROR_INTACT;
 }
 
+/* What a run that was killed had half written. */
+static bool is_leftover(void *user, const char *path)
+{
+    (void)user;
+    return sw_str_starts_with(sw_str_from(sw_path_base(path)), ".tmp-");
+}
+
 /* Only what is named as the registry names its files, in case someone keeps their own there. */
 static bool is_superseded(void *live, const char *path)
 {
     sw_digest digest;
-    return sw_digest_parse(sw_str_from(sw_path_base(path)), &digest) && !sw_map_find(live, path);
+    return is_leftover(NULL, path) ||
+           (sw_digest_parse(sw_str_from(sw_path_base(path)), &digest) && !sw_map_find(live, path));
 }
 
 bool sw_mirror_target_prune(const sw_mirror_target *target, sw_reader *source, sw_error **err)
 {
     static const char *const folders[] = {SW_INDEX_FOLDER, SW_CATALOG_FOLDER, SW_REVOKED_FOLDER};
+    sw_store *store = target->store;
+    if (!store->prune)
+        return true;
+    if (!store->prune(store, SW_PACKAGES_FOLDER, is_leftover, NULL, err) ||
+        !store->prune(store, SW_BLOBS_FOLDER, is_leftover, NULL, err))
+        return false;
     SW_AUTO(sw_arena) arena = sw_arena_new();
     sw_map live = {0};
-    if (!target->reader || !target->store->prune || !sw_reader_list_live(target->reader, arena, &live, NULL))
+    if (!target->reader || !sw_reader_list_live(target->reader, arena, &live, NULL))
         return true;
     bool pruned = sw_reader_list_live(source, arena, &live, err);
     for (size_t i = 0; pruned && i < SW_COUNT(folders); i++)
-        pruned = target->store->prune(target->store, folders[i], is_superseded, &live, err);
+        pruned = store->prune(store, folders[i], is_superseded, &live, err);
     return pruned;
 }
 

@@ -74,7 +74,7 @@ static bool read_list(const json_t *file, rule which, const json_t *value, sw_ar
         [REGISTRIES] = "an identity, `local`, or the name of a registry in the same file",
         [PUBLISHERS] = "a public key, which starts with `RW`",
         [GIT_HOSTS] = "a host's name, such as `github.com`",
-        [APPROVED] = "a content digest, which starts with `" SW_CONTENT_PREFIX "`",
+        [APPROVED] = ("a content digest, which starts with `" SW_CONTENT_PREFIX "`"),
         [DENY] = "one of network, read, write, exec, secrets and unconfined",
     };
     if (!sw_setting_list(value, rule_names[which], arena, out, err))

@@ -59,7 +59,8 @@ def main() -> None:
 
         baseline = median(next(iter(seconds.values())))
         size = sum(path.stat().st_size for path in source.rglob("*")) / 1e6
-        print(f"| First copy of {options.releases:,} releases, {size:.0f} MB | ms | Of the baseline (target 1.5) |\n|---|--:|--:|")
+        print(f"| First copy of {options.releases:,} releases, {size:.0f} MB | ms | Of the baseline (target 1.5) |")
+        print("|---|--:|--:|")
         for label, times in seconds.items():
             print(f"| {label} | {median(times) * 1000:.0f} | {median(times) / baseline:.2f} |")
 

@@ -14,7 +14,8 @@ static void read_as_mirror(sw_context *context, const char *path, size_t size, s
         return;
     /* A member that was indexed is whole, so it can be read. */
     if (!sw_store_get(store, &(sw_store_request){SW_HEAD_PATH, size}, NULL, &head, &found, NULL) ||
-        head.size != store->size_of(store, SW_HEAD_PATH) || (sw_mirror_note_read(store, arena, &note, NULL) && !note.blobs))
+        head.size != store->size_of(store, SW_HEAD_PATH) ||
+        (sw_mirror_note_read(store, arena, &note, NULL) && !note.blobs))
         abort();
 }
 
@@ -24,7 +25,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     SW_AUTO(sw_context) context = NULL;
     const char *home = NULL;
     const sw_digest identity = {0};
-    if (!sw_dir_make_temporary(arena, NULL, &home, NULL) || !sw_context_new(&(sw_context_options){.home = home}, &context, NULL))
+    if (!sw_dir_make_temporary(arena, NULL, &home, NULL) ||
+        !sw_context_new(&(sw_context_options){.home = home}, &context, NULL))
         abort();
     sw_proof_cache proofs;
     sw_str proof;
