@@ -2,7 +2,7 @@
 #pragma once
 #include "format/skill.h"
 
-enum { SW_TOOL_NAME_MAX = 64 };
+enum { SW_TOOL_NAME_MAX = 64, SW_TOOL_DESCRIPTION_MAX = 1024 /* Characters. */ };
 
 typedef struct {
     const char *name;        /* Matches ^[A-Za-z][A-Za-z0-9_]{0,63}$, which every vendor and MCP take. */
@@ -18,4 +18,6 @@ const char *sw_tool_name(sw_arena *arena, const char *skill_name);
 
 /* True when there is something to call: an entry point or a chain. */
 bool sw_tool_is_callable(const sw_skill *skill);
+/* On one line, with `use_when` and `not_for`. */
+const char *sw_tool_description(sw_arena *arena, const sw_skill *skill);
 sw_tool sw_tool_from_skill(sw_arena *arena, const sw_skill *skill);
