@@ -17,7 +17,7 @@ archive=$work/$package-$version.tgz
 echo "$sha256  $archive" | sha256sum --check --quiet
 
 # The converter stops reading after the commonest words, which ends tar with a broken pipe.
-tar -xzOf "$archive" "package/$package.json" 2>/dev/null | node "$scripts/vectors.mjs" "$work/words.vec"
+tar -xzOf "$archive" "package/$package.json" 2>/dev/null | node "$scripts/vectors.mjs" "$work/word-vectors"
 mkdir -p "$folder"
-cp "$work/words.vec" "$folder/words.vec.new"
-mv "$folder/words.vec.new" "$folder/words.vec"
+cp "$work/word-vectors" "$folder/word-vectors.new"
+mv "$folder/word-vectors.new" "$folder/word-vectors"

@@ -2,6 +2,7 @@
  *
  * The registry keeps them in its file, `swpm find` in the cache, and a search of static files in `:memory:`. */
 #pragma once
+#include "format/skill.h"
 #include "format/support/sqlite.h"
 #include "format/support/vec.h"
 
@@ -20,6 +21,8 @@ typedef struct {
     const char *not_for;  /* Counts against. */
 } sw_search_document;
 
+sw_search_document sw_search_document_of(sw_arena *arena, const sw_skill *skill);
+
 typedef struct {
     int64_t id;
     double score; /* Comparable within one query only. */
@@ -30,6 +33,7 @@ typedef SW_VEC(sw_search_hit) sw_search_hits;
 typedef struct {
     const char *text; /* What was typed; it has no operators. */
     size_t limit;     /* The most hits wanted; 0 means all. */
+    bool unsorted;    /* All hits, in no order: for a caller that ranks them anew. */
     /* Optional: a filter, asked once for each match. Keep it cheap. */
     bool (*accept)(void *user, int64_t id);
     /* Optional, a dictionary: how much a word says, 1 being usual. 0 for a word that it lacks, and only those are

@@ -228,7 +228,7 @@ bool sw_meaning_score(const sw_vectors *table, sw_str built, size_t count, const
     built_view view;
     if (!view_built(table, built, count, &view))
         return false;
-    query_words words = weigh_query(table, &view, query, arena, &out->coverage);
+    query_words words = weigh_query(table, &view, query, arena, &out->weight);
     if (words.count == 0)
         return true;
     affinity *affinities = SW_ARENA_ARRAY(arena, affinity, view.sizes.word_count);

@@ -10,7 +10,7 @@ void sw_meaning_build(const sw_vectors *table, const sw_search_document *documen
 typedef struct {
     float *topic;    /* The cosine of the query's mean vector with the skill's. */
     float *likeness; /* Summed over pairs of words, where only close pairs count for much. */
-    float coverage;  /* The share of the query that the table knows, up to 1. */
+    float weight;    /* Of each array beside the keywords: the share of the query that the table knows. */
 } sw_meaning;
 
 /* False when `built`, which is aligned for a uint32_t, is not what sw_meaning_build made of this table and count. */

@@ -42,8 +42,8 @@ sw_search_hits sw_search_merge(const sw_search_result *keywords, const sw_meanin
 
     double *sums = SW_ARENA_ARRAY(arena, double, count);
     add_standard_scores(sums, words, count, 1);
-    add_standard_scores(sums, meaning->topic, count, meaning->coverage);
-    add_standard_scores(sums, meaning->likeness, count, meaning->coverage);
+    add_standard_scores(sums, meaning->topic, count, meaning->weight);
+    add_standard_scores(sums, meaning->likeness, count, meaning->weight);
 
     sw_search_podium podium = {.arena = arena, .limit = limit};
     for (size_t id = 0; id < count; id++)

@@ -218,7 +218,7 @@ static void collect(const search_scan *scan, sw_search_result *out)
         out->total++;
         sw_search_podium_offer(&podium, hit);
     }
-    out->hits = sw_search_podium_finish(&podium);
+    out->hits = query->unsorted ? podium.hits : sw_search_podium_finish(&podium);
 }
 
 bool sw_search_index_query(sw_search_index *index, const sw_search_query *query, sw_arena *arena, sw_search_result *out,
