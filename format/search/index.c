@@ -70,7 +70,8 @@ static bool prepare_field(sw_db *db, sw_arena *arena, int column, const char **t
 bool sw_search_index_put(sw_search_index *index, int64_t id, const sw_search_document *document, sw_error **err)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
-    const char *fields[] = {document->name, document->description, document->use_when, document->examples,
+    const char *name = sw_arena_format(arena, "%s %s", document->name, document->name_parts ? document->name_parts : "");
+    const char *fields[] = {name, document->description, document->use_when, document->examples,
                             document->not_for};
     int64_t length = 0;
     for (int column = 0; column < (int)SW_COUNT(fields); column++)

@@ -15,6 +15,7 @@ enum {
 /* Plain text. All but the name may be NULL. */
 typedef struct {
     const char *name; /* `[scope/]name` */
+    const char *name_parts; /* Further words that count as the name does. */
     const char *description;
     const char *use_when;
     const char *examples; /* And whatever else should count for less: a title, tags. */

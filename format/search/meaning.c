@@ -49,8 +49,10 @@ static void add_rows(const sw_vectors *table, const char *text, sw_arena *arena,
 static row_list rows_of_skill(const sw_vectors *table, const sw_search_document *document, sw_arena *arena)
 {
     row_list rows = {0};
-    for (int i = 0; i < NAME_REPEATS; i++)
+    for (int i = 0; i < NAME_REPEATS; i++) {
         add_rows(table, document->name, arena, &rows);
+        add_rows(table, document->name_parts, arena, &rows);
+    }
     add_rows(table, document->description, arena, &rows);
     add_rows(table, document->use_when, arena, &rows);
     add_rows(table, document->examples, arena, &rows);

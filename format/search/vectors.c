@@ -1,8 +1,10 @@
 /* Reads the table of word vectors. */
 #include "format/search/vectors.h"
+#include "format/search/words.h"
 
 #define FORMAT_NAME "swpm-vectors "
 enum { MAGIC_BYTES = 16, HEADER_BYTES = MAGIC_BYTES + 8, OFFSET_BYTES = 4, WEIGHT_SCALE = 64 };
+enum { MIN_PART_BYTES = 3, MAX_JOINED_WORDS = 32 };
 
 static size_t read_number(const unsigned char *bytes)
 {
@@ -52,4 +54,40 @@ bool sw_vectors_find(const sw_vectors *table, const char *word, size_t *row)
 float sw_vectors_weight(const sw_vectors *table, size_t row)
 {
     return (float)table->weights[row] / WEIGHT_SCALE;
+}
+
+/* The likeliest reading has the fewest and commonest parts. */
+static void add_parts(const sw_vectors *table, const char *word, sw_arena *arena, sw_strings *out)
+{
+    struct {
+        float cost; /* Of reading from here to the end; 0 when that cannot be done. */
+        size_t next;
+    } best[SW_WORD_MAX_BYTES + 1] = {0};
+    const size_t length = strlen(word);
+    best[length].cost = 1;
+    for (size_t start = length; start-- > 0;) {
+        for (size_t end = start + MIN_PART_BYTES, row = 0; end <= length; end++) {
+            char part[SW_WORD_MAX_BYTES + 1] = {0};
+            memcpy(part, word + start, end - start);
+            if (best[end].cost == 0 || !sw_vectors_find(table, part, &row))
+                continue;
+            float cost = best[end].cost + 1 + sw_vectors_weight(table, row);
+            if (best[start].cost == 0 || cost < best[start].cost) {
+                best[start].cost = cost;
+                best[start].next = end;
+            }
+        }
+    }
+    for (size_t at = 0; best[0].cost > 0 && at < length; at = best[at].next)
+        SW_PUSH(arena, out, sw_arena_str(arena, (sw_str){word + at, best[at].next - at}));
+}
+
+char *sw_vectors_unjoin(const sw_vectors *table, const char *text, sw_arena *arena)
+{
+    sw_strings words = sw_words_split(arena, sw_str_from(text), SW_WORDS_OF_QUERY, MAX_JOINED_WORDS), parts = {0};
+    size_t row = 0;
+    SW_EACH(word, &words)
+        if (!sw_vectors_find(table, *word, &row))
+            add_parts(table, *word, arena, &parts);
+    return sw_strings_join(arena, &parts, " ");
 }

@@ -56,6 +56,7 @@ bool sw_find_index_build(const sw_skill_list *skills, const sw_vectors *vectors,
     sw_search_document *documents = SW_ARENA_ARRAY(arena, sw_search_document, skills->count);
     for (size_t id = 0; id < skills->count; id++) {
         documents[id] = sw_search_document_of(arena, skills->items[id]);
+        documents[id].name_parts = sw_vectors_unjoin(vectors, documents[id].name, arena);
         if (!add_skill(index, (int64_t)id, &documents[id], err))
             return false;
     }

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Builds swpm and installs it under a prefix, by default /usr/local.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source scripts/common.sh
+
+# ./dev has moved to the checkout, and a relative prefix is meant from where it was typed.
+prefix=${1:-/usr/local}
+[[ $prefix == /* ]] || prefix=${SWPM_DEV_CALLER:-$PWD}/$prefix
+
+build_with_vectors
+sudo=()
+mkdir -p "$prefix" 2>/dev/null && [[ -w $prefix ]] || sudo=(sudo)
+"${sudo[@]}" cmake --install build --prefix "$prefix" >/dev/null
+if [[ $prefix == /usr || $prefix == /usr/local ]]; then "${sudo[@]}" ldconfig; fi
+
+echo "Installed $("$prefix/bin/swpm" --version) in $prefix" >&2
+[[ :$PATH: == *":$prefix/bin:"* ]] || echo "hint: add $prefix/bin to PATH" >&2
