@@ -17,3 +17,4 @@ SW_MUST_CHECK bool admin_open(const admin_invocation *invocation, store **out, s
 SW_MUST_CHECK bool admin_log(store *registry, const sw_entry *drafts, size_t count, json_t *logged, sw_error **err);
 /* What `status --json` prints. The caller owns *out. */
 SW_MUST_CHECK bool admin_describe(store *registry, json_t **out, sw_error **err);
+extern const sw_command admin_manual, admin_completions;

@@ -4,6 +4,7 @@
 
 typedef struct {
     sw_arena *arena;
+    const sw_program *program;
     const sw_arguments *arguments;
     bool json;
 } admin_invocation;

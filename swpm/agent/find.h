@@ -17,6 +17,19 @@ SW_MUST_CHECK bool sw_offers_list(sw_project *project, sw_arena *arena, sw_offer
 SW_MUST_CHECK bool sw_find(sw_project *project, const char *task, size_t limit, sw_arena *arena, sw_offers *out,
                            sw_error **err);
 
+typedef struct {
+    const char *task;   /* NULL: by name. */
+    size_t limit;       /* 0: all. */
+    bool callable_only; /* Only skills that can be tools. */
+    bool all_when_few;  /* When all are no more than `limit`, those that do not match follow the ones that do. */
+} sw_choice;
+SW_MUST_CHECK bool sw_offers_choose(sw_project *project, const sw_choice *choice, sw_arena *arena, sw_offers *out,
+                                    sw_error **err);
+
+/* By its tool's name or its own. The code is "not_found" when there is none. */
+SW_MUST_CHECK bool sw_offer_by_tool(sw_project *project, const char *name, sw_arena *arena, sw_offer *out,
+                                    sw_error **err);
+
 sw_tools sw_offers_tools(sw_arena *arena, const sw_offers *offers); /* Those that can be called. */
 /* A new [{"name", "version", "description", "path", "tool", "score"}]; "tool" is null for what cannot be called. */
 json_t *sw_offers_to_json(const sw_offers *offers);
