@@ -8,8 +8,9 @@
 #include <unistd.h>
 
 static const sw_command *const commands[] = {
-    &admin_init,  &serve_command,  &config_command, &admin_status, &admin_refresh, &admin_check,
-    &admin_allow, &admin_disallow, &admin_assign,   &admin_revoke, &admin_rotate,  &admin_new_epoch, &admin_manual, &admin_completions,
+    &admin_init,   &serve_command,   &config_command, &admin_status,      &admin_refresh,
+    &admin_check,  &admin_allow,     &admin_disallow, &admin_assign,      &admin_revoke,
+    &admin_rotate, &admin_new_epoch, &admin_manual,   &admin_completions,
 };
 
 static const sw_program program = {
@@ -70,7 +71,8 @@ int main(int argc, char **argv)
     SW_AUTO(sw_arena) arena = sw_arena_new();
     SW_AUTO(sw_error) error = NULL;
     sw_arguments arguments = {0};
-    admin_invocation invocation = {.arena = arena, .program = &program, .arguments = &arguments, .json = wants_json(argc, argv)};
+    admin_invocation invocation = {
+        .arena = arena, .program = &program, .arguments = &arguments, .json = wants_json(argc, argv)};
     if (sw_arguments_parse(&program, argc, argv, arena, &arguments, &error) && run(&invocation, &error))
         return EXIT_SUCCESS;
     show_error(&invocation, error);

@@ -16,7 +16,7 @@ sw_search_document sw_search_document_of(sw_arena *arena, const sw_skill *skill)
             SW_PUSH(arena, &lesser, sw_json_text(example, "description"));
         const char *name = NULL;
         json_t *argument = NULL;
-        json_object_foreach(json_object_get(example, "arguments"), name, argument)
+        json_object_foreach (json_object_get(example, "arguments"), name, argument)
             if (json_is_string(argument))
                 SW_PUSH(arena, &lesser, json_string_value(argument));
     }

@@ -55,7 +55,7 @@ static bool prepare_field(sw_db *db, sw_arena *arena, int column, const char **t
 {
     sw_strings words = sw_words_split(arena, sw_str_from(*text), SW_WORDS_OF_DOCUMENT, SW_SEARCH_MAX_FIELD_WORDS);
     sw_strings kept = {0};
-    SW_EACH(word, &words) {
+    SW_EACH (word, &words) {
         if (column != SEARCH_NAME && sw_word_is_filler(*word))
             continue;
         if (!sw_spelling_learn(db, *word, err))
@@ -70,9 +70,9 @@ static bool prepare_field(sw_db *db, sw_arena *arena, int column, const char **t
 bool sw_search_index_put(sw_search_index *index, int64_t id, const sw_search_document *document, sw_error **err)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
-    const char *name = sw_arena_format(arena, "%s %s", document->name, document->name_parts ? document->name_parts : "");
-    const char *fields[] = {name, document->description, document->use_when, document->examples,
-                            document->not_for};
+    const char *name =
+        sw_arena_format(arena, "%s %s", document->name, document->name_parts ? document->name_parts : "");
+    const char *fields[] = {name, document->description, document->use_when, document->examples, document->not_for};
     int64_t length = 0;
     for (int column = 0; column < (int)SW_COUNT(fields); column++)
         if (!prepare_field(index->db, arena, column, &fields[column], &length, err))

@@ -14,7 +14,7 @@ enum {
 
 /* Plain text. All but the name may be NULL. */
 typedef struct {
-    const char *name; /* `[scope/]name` */
+    const char *name;       /* `[scope/]name` */
     const char *name_parts; /* Further words that count as the name does. */
     const char *description;
     const char *use_when;
@@ -44,10 +44,10 @@ typedef struct {
 } sw_search_query;
 
 typedef struct {
-    sw_search_hits hits;        /* Best first, then by id. */
-    sw_search_hits opposed;     /* Those whose `not_for` outweighs the rest, with scores below 0, in no order. */
-    size_t total;               /* How many were accepted, whatever the limit. */
-    const char *corrected;      /* The query as it was understood, when a misspelling was mended; else NULL. */
+    sw_search_hits hits;    /* Best first, then by id. */
+    sw_search_hits opposed; /* Those whose `not_for` outweighs the rest, with scores below 0, in no order. */
+    size_t total;           /* How many were accepted, whatever the limit. */
+    const char *corrected;  /* The query as it was understood, when a misspelling was mended; else NULL. */
 } sw_search_result;
 
 typedef struct sw_search_index sw_search_index;

@@ -40,7 +40,7 @@ static void add_rows(const sw_vectors *table, const char *text, sw_arena *arena,
     SW_AUTO(sw_arena) scratch = sw_arena_new();
     sw_strings words = sw_words_split(scratch, sw_str_from(text), SW_WORDS_OF_QUERY, SW_SEARCH_MAX_FIELD_WORDS);
     size_t row = 0;
-    SW_EACH(word, &words)
+    SW_EACH (word, &words)
         if (!sw_word_is_filler(*word) && sw_vectors_find(table, *word, &row))
             SW_PUSH(arena, rows, (uint16_t)row);
 }
@@ -124,7 +124,7 @@ void sw_meaning_build(const sw_vectors *table, const sw_search_document *documen
         if (build.skills_of_row[row] > 0)
             SW_PUSH(arena, &words, (known_word){row, build.skills_of_row[row]});
     }
-    SW_EACH(use, &build.uses)
+    SW_EACH (use, &build.uses)
         use->word = word_of_row[use->word];
     const header sizes = {(uint32_t)words.count, (uint32_t)count, (uint32_t)build.uses.count};
     sw_buf_add_bytes(out, &sizes, sizeof(sizes));
@@ -177,7 +177,7 @@ static query_words weigh_query(const sw_vectors *table, const built_view *view, 
     query_words known = {0};
     float sum[SW_VECTOR_DIMENSIONS] = {0}, known_weight = 0, unknown_weight = 0;
     sw_strings words = sw_search_query_words(arena, query);
-    SW_EACH(word, &words) {
+    SW_EACH (word, &words) {
         size_t row = 0;
         if (sw_word_is_filler(*word) || !sw_vectors_find(table, *word, &row)) {
             unknown_weight += 1;
@@ -196,7 +196,7 @@ static query_words weigh_query(const sw_vectors *table, const built_view *view, 
     float length = length_of(sum, SW_VECTOR_DIMENSIONS) / SW_VECTOR_SCALE;
     if (length == 0)
         return (query_words){0};
-    SW_EACH(word, &known)
+    SW_EACH (word, &known)
         word->weight /= length;
     *coverage = known_weight / (known_weight + unknown_weight);
     return known;
@@ -212,7 +212,7 @@ static affinity compare_with_query(const int8_t *vector, const query_words *quer
     for (size_t i = 0; i < SW_VECTOR_DIMENSIONS; i++)
         wide[i] = (int16_t)vector[i];
     affinity sum = {0};
-    SW_EACH(word, query) {
+    SW_EACH (word, query) {
         int32_t product = 0;
         for (size_t i = 0; i < SW_VECTOR_DIMENSIONS; i++)
             product += wide[i] * word->vector[i];

@@ -24,7 +24,7 @@ static void add_standard_scores(double *sums, const float *values, size_t count,
 
 static void spread(const sw_search_hits *hits, size_t count, float *scores, bool *named)
 {
-    SW_EACH(hit, hits) {
+    SW_EACH (hit, hits) {
         if ((size_t)hit->id < count) {
             scores[hit->id] = (float)hit->score;
             named[hit->id] = hit->named;

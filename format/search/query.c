@@ -118,8 +118,8 @@ static bool scan_form(search_scan *scan, const char *form, float weight, sw_erro
     scan->form_rows = 0;
     scan->index->scan = scan;
     bool scanned = sw_db_run(scan->index->db, err,
-                             "SELECT scan_postings(search_text) FROM search_text WHERE search_text MATCH ? LIMIT 1", "t",
-                             sw_arena_format(scan->arena, "\"%s\"", form));
+                             "SELECT scan_postings(search_text) FROM search_text WHERE search_text MATCH ? LIMIT 1",
+                             "t", sw_arena_format(scan->arena, "\"%s\"", form));
     scan->index->scan = NULL;
     return scanned;
 }
@@ -128,7 +128,7 @@ static bool scan_form(search_scan *scan, const char *form, float weight, sw_erro
 static bool scan_forms(search_scan *scan, const sw_strings *forms, float weight, size_t *rows, const char **commonest,
                        sw_error **err)
 {
-    SW_EACH(form, forms) {
+    SW_EACH (form, forms) {
         if (!scan_form(scan, *form, weight, err))
             return false;
         if (scan->form_rows > *rows) {
@@ -183,7 +183,7 @@ sw_strings sw_search_query_words(sw_arena *arena, const char *text)
 {
     sw_strings all = sw_words_split(arena, sw_str_from(text), SW_WORDS_OF_QUERY, SW_SEARCH_MAX_QUERY_WORDS);
     sw_strings telling = {0}, fillers = {0};
-    SW_EACH(word, &all)
+    SW_EACH (word, &all)
         sw_strings_add_once(arena, sw_word_is_filler(*word) ? &fillers : &telling, *word);
     return telling.count > 0 ? telling : fillers;
 }
@@ -235,7 +235,7 @@ bool sw_search_index_query(sw_search_index *index, const sw_search_query *query,
     SW_AUTO_FREE uint32_t *matched = scan.matched = sw_alloc((scan.id_count + 1) * sizeof(uint32_t));
 
     bool corrected = false;
-    SW_EACH(word, &words) {
+    SW_EACH (word, &words) {
         const char *typed = *word;
         if (!score_word(&scan, word, words.count == 1, err))
             return false;

@@ -86,7 +86,7 @@ char *sw_vectors_unjoin(const sw_vectors *table, const char *text, sw_arena *are
 {
     sw_strings words = sw_words_split(arena, sw_str_from(text), SW_WORDS_OF_QUERY, MAX_JOINED_WORDS), parts = {0};
     size_t row = 0;
-    SW_EACH(word, &words)
+    SW_EACH (word, &words)
         if (!sw_vectors_find(table, *word, &row))
             add_parts(table, *word, arena, &parts);
     return sw_strings_join(arena, &parts, " ");

@@ -142,7 +142,7 @@ bool sw_find_index_rank(sw_find_index *index, const char *task, const sw_meaning
         return damaged(err);
     *hits = sw_search_merge(&keywords, meaning ? meaning : &by_words, count, limit, index->arena);
     *names = (sw_strings){0};
-    SW_EACH(hit, hits) {
+    SW_EACH (hit, hits) {
         SW_AUTO_ROWS sw_rows rows = sw_db_query(index->db, "SELECT name FROM skills WHERE id = ?", "i", hit->id);
         if (!sw_rows_next(&rows))
             return damaged(err);

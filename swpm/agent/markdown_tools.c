@@ -38,7 +38,7 @@ static void add_properties(sw_arena *arena, const json_t *schema, int depth, sw_
 {
     const char *name = NULL;
     json_t *property = NULL;
-    json_object_foreach(json_object_get(schema, "properties"), name, property) {
+    json_object_foreach (json_object_get(schema, "properties"), name, property) {
         sw_buf_printf(out, "%*s- `", 2 * depth, "");
         add_line_of_text(arena, name, out);
         sw_buf_add_text(out, "` (");

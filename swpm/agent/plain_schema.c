@@ -74,7 +74,7 @@ static void absorb(json_t *plain, json_t *other)
 {
     const char *key = NULL;
     json_t *value = NULL;
-    json_object_foreach(json_object_get(other, "properties"), key, value)
+    json_object_foreach (json_object_get(other, "properties"), key, value)
         absorb(member(member(plain, "properties", json_object()), key, json_object()), value);
     if (json_is_array(json_object_get(other, "required")))
         json_array_extend(member(plain, "required", json_array()), json_object_get(other, "required"));
@@ -88,7 +88,7 @@ static void reduce_member(reducer *state, const char *key, json_t *value, const 
     const char *name = NULL;
     json_t *child = NULL;
     if (sw_equal(key, "properties")) {
-        json_object_foreach(value, name, child)
+        json_object_foreach (value, name, child)
             if (!json_is_false(child))
                 json_object_set_new(member(plain, key, json_object()), name, reduce(state, child, self));
     } else if (sw_equal(key, "anyOf") || sw_equal(key, "oneOf")) {
@@ -138,7 +138,7 @@ static json_t *reduce(reducer *state, const json_t *schema, const ancestor *pare
     }
     const char *key = NULL;
     json_t *value = NULL;
-    json_object_foreach((json_t *)schema, key, value)
+    json_object_foreach ((json_t *)schema, key, value)
         reduce_member(state, key, value, &self, plain);
 
     SW_AUTO(json_t) parts = json_array();
@@ -180,7 +180,7 @@ static void dissolve_choice(json_t *plain)
         json_t *choice = json_array_get(choices, i), *value = NULL;
         const char *name = NULL;
         dissolve_choice(choice);
-        json_object_foreach(json_object_get(choice, "properties"), name, value) {
+        json_object_foreach (json_object_get(choice, "properties"), name, value) {
             if (json_object_get(offered, name))
                 widen(json_object_get(offered, name), value);
             else
@@ -229,7 +229,7 @@ static void settle_names(json_t *plain)
     }
     json_t *renamed = json_object(), *required = json_array();
     const char *name = NULL;
-    json_object_foreach(old, name, property) {
+    json_object_foreach (old, name, property) {
         SW_AUTO_BUF sw_buf chosen = {0};
         choose_name(name, old, renamed, &chosen);
         settle_names(property);
@@ -288,7 +288,7 @@ json_t *sw_plain_schema_restore(const json_t *plain, const json_t *arguments)
         return json_incref((json_t *)arguments);
     json_t *restored = json_object(), *value = NULL;
     const char *name = NULL;
-    json_object_foreach((json_t *)arguments, name, value) {
+    json_object_foreach ((json_t *)arguments, name, value) {
         const json_t *holder = holder_of(plain, "properties", name);
         const json_t *property = json_object_get(json_object_get(holder, "properties"), name);
         if (property && json_is_null(value) && !sw_schema_requires(holder, name) && !takes_null(property))

@@ -125,7 +125,7 @@ bool sw_prompt_write(sw_project *project, const sw_prompt_options *options, sw_a
     const char *opening = modes[options->mode].opening, *closing = modes[options->mode].closing;
     size_t quarters = strlen(opening) + strlen(closing);
     SW_AUTO_BUF sw_buf body = {0};
-    SW_EACH(offer, &offers) {
+    SW_EACH (offer, &offers) {
         size_t start = body.length;
         if (!add_skill(offer, options->mode, &body, err))
             return false;

@@ -139,7 +139,7 @@ static void cut_properties(cutter *cut, const json_t *plain, size_t depth, json_
     bool strict = cut->subset == SW_SUBSET_STRICT, closed = strict || cut->subset == SW_SUBSET_OPENAPI;
     json_t *properties = json_object(), *required = json_array(), *property = NULL;
     const char *name = NULL;
-    json_object_foreach(json_object_get(plain, "properties"), name, property) {
+    json_object_foreach (json_object_get(plain, "properties"), name, property) {
         bool needed = sw_schema_requires(plain, name);
         json_object_set_new(properties, name, cut_node(cut, property, strict && !needed, depth + 1));
         if (needed || strict)

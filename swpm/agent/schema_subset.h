@@ -3,9 +3,9 @@
 #include "format/support/json.h"
 
 typedef enum {
-    SW_SUBSET_USUAL,  /* The common keywords of JSON Schema. */
-    SW_SUBSET_BASIC,  /* Types, choices and structure only: Ollama's. */
-    SW_SUBSET_STRICT, /* OpenAI's strict mode: closed objects, where an optional property is one that may be null. */
+    SW_SUBSET_USUAL,   /* The common keywords of JSON Schema. */
+    SW_SUBSET_BASIC,   /* Types, choices and structure only: Ollama's. */
+    SW_SUBSET_STRICT,  /* OpenAI's strict mode: closed objects, where an optional property is one that may be null. */
     SW_SUBSET_OPENAPI, /* Gemini's `parameters`. */
 } sw_subset;
 

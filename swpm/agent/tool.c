@@ -1,9 +1,9 @@
 /* Describes a skill as a tool. */
 #include "swpm/agent/tool.h"
-#include "swpm/agent/plain_schema.h"
 #include "format/support/json.h"
 #include "format/support/sha256.h"
 #include "format/support/text.h"
+#include "swpm/agent/plain_schema.h"
 
 enum { NAME_DIGEST_DIGITS = 20 };
 

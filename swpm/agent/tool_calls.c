@@ -20,8 +20,8 @@ static bool read_arguments(const sw_tool_call *call, sw_arena *arena, const json
            sw_error_raise(err, SW_INVALID_ARGUMENTS, "invalid_arguments", "the arguments must be a JSON object");
 }
 
-static bool make_call(sw_project *project, sw_runner *runner, const sw_tool_call *call, sw_call options, json_t **result,
-                      sw_error **err)
+static bool make_call(sw_project *project, sw_runner *runner, const sw_tool_call *call, sw_call options,
+                      json_t **result, sw_error **err)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
     const json_t *arguments = NULL;

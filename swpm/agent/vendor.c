@@ -75,24 +75,17 @@ static json_t *declare(const sw_vendor *vendor, const sw_tool *tool)
     SW_AUTO(json_t) plain = sw_plain_schema(tool->parameters);
     json_t *core = json_pack("{s:s,s:o}", "name", tool->name, "description", sw_json_from_text(tool->description));
     switch (vendor->id) {
-    case CLAUDE:
-        set_schema(core, "input_schema", plain, SW_SUBSET_USUAL);
-        return core;
+    case CLAUDE: set_schema(core, "input_schema", plain, SW_SUBSET_USUAL); return core;
     case RESPONSES:
         json_object_set_new(core, "type", json_string("function"));
         set_openai_schema(core, plain);
         return core;
-    case GEMINI:
-        set_gemini_schema(core, plain);
-        return core;
+    case GEMINI: set_gemini_schema(core, plain); return core;
     case BEDROCK:
         json_object_set_new(core, "inputSchema", json_pack("{s:o}", "json", sw_schema_subset(plain, SW_SUBSET_USUAL)));
         return json_pack("{s:o}", "toolSpec", core);
-    case OPENAI:
-        set_openai_schema(core, plain);
-        break;
-    default:
-        set_schema(core, "parameters", plain, vendor->id == OLLAMA ? SW_SUBSET_BASIC : SW_SUBSET_USUAL);
+    case OPENAI: set_openai_schema(core, plain); break;
+    default: set_schema(core, "parameters", plain, vendor->id == OLLAMA ? SW_SUBSET_BASIC : SW_SUBSET_USUAL);
     }
     return json_pack("{s:s,s:o}", "type", "function", "function", core);
 }
@@ -102,12 +95,12 @@ json_t *sw_vendor_declare(const sw_vendor *vendor, const sw_tools *tools)
     if (vendor->id == MARKDOWN) {
         SW_AUTO_BUF sw_buf text = {0};
         sw_buf_add_text(&text, tools->count > 0 ? SW_MARKDOWN_TOOLS_OPENING : "");
-        SW_EACH(tool, tools)
+        SW_EACH (tool, tools)
             sw_markdown_tool_write(tool, &text);
         return sw_json_from_str(sw_buf_view(&text));
     }
     json_t *declarations = json_array();
-    SW_EACH(tool, tools)
+    SW_EACH (tool, tools)
         json_array_append_new(declarations, declare(vendor, tool));
     if (vendor->id == GEMINI && tools->count > 0)
         return json_pack("[{s:o}]", "functionDeclarations", declarations);
@@ -215,8 +208,7 @@ json_t *sw_vendor_write_result(const sw_vendor *vendor, const sw_tool_call *call
                          json_is_object(content) ? json_pack("{s:O}", "json", content)
                                                  : json_pack("{s:o}", "text", as_text(content)),
                          "status", failed ? "error" : "success");
-    case MARKDOWN:
-        return json_pack("{s:s,s:O}", "tool", call->tool, failed ? "error" : "result", value);
+    case MARKDOWN: return json_pack("{s:s,s:O}", "tool", call->tool, failed ? "error" : "result", value);
     default:
         return json_pack("{s:s,s:s*,s:s*,s:o}", "role", "tool", "tool_call_id", call->id, "tool_name",
                          vendor->id == OLLAMA ? call->tool : NULL, "content", as_text(content));

@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     sw_str_cut((sw_str){(const char *)data, size}, '\n', &first, &second);
     const char *text = sw_arena_str(arena, first);
     sw_strings words = sw_words_split(arena, sw_str_from(text), SW_WORDS_OF_DOCUMENT, SW_SEARCH_MAX_FIELD_WORDS);
-    SW_EACH(word, &words)
+    SW_EACH (word, &words)
         if (!sw_text_is_utf8(sw_str_from(*word)) || strpbrk(*word, "\" "))
             abort();
 

@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         bool lone = false;
         if (!sw_vendor_read_calls(vendor, value, arena, &calls, &lone, NULL))
             continue;
-        SW_EACH(call, &calls)
+        SW_EACH (call, &calls)
             if (!sw_json_own(arena, sw_vendor_write_result(vendor, call, value, lone)))
                 abort();
     }

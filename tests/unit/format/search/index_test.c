@@ -55,7 +55,7 @@ static const char *names_for(const fixture *f, const char *text)
 {
     sw_search_result result = ask(f, (sw_search_query){.text = text});
     sw_strings names = {0};
-    SW_EACH(hit, &result.hits)
+    SW_EACH (hit, &result.hits)
         SW_PUSH(f->arena, &names, skills[hit->id].name);
     return sw_strings_join(f->arena, &names, " ");
 }
@@ -122,7 +122,8 @@ static void filters_and_limits_leave_the_total_right(void **state)
 static void skills_are_replaced_and_removed(void **state)
 {
     const fixture *f = *state;
-    assert_true(sw_search_index_put(f->index, 7, &(sw_search_document){.name = "post", .description = "Parcels"}, NULL));
+    assert_true(
+        sw_search_index_put(f->index, 7, &(sw_search_document){.name = "post", .description = "Parcels"}, NULL));
     assert_string_equal(names_for(f, "letters"), "");
     assert_string_equal(names_for(f, "parcel"), "post");
     assert_true(sw_search_index_remove(f->index, 7, NULL) && sw_search_index_remove(f->index, 7, NULL));

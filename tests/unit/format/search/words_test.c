@@ -41,7 +41,8 @@ static void words_are_bounded_in_number_and_length(void **state)
 {
     (void)state;
     SW_AUTO(sw_arena) arena = sw_arena_new();
-    sw_strings words = sw_words_split(arena, sw_str_from(sw_arena_format(arena, "%0100d b c", 0)), SW_WORDS_OF_QUERY, 2);
+    sw_strings words =
+        sw_words_split(arena, sw_str_from(sw_arena_format(arena, "%0100d b c", 0)), SW_WORDS_OF_QUERY, 2);
     assert_int_equal(words.count, 2);
     assert_in_range(strlen(words.items[0]), SW_WORD_MAX_BYTES - 4, SW_WORD_MAX_BYTES);
 }
