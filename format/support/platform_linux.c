@@ -36,6 +36,20 @@ char *sw_platform_boot_id(sw_arena *arena)
     return sw_arena_str(arena, length > 0 ? (sw_str){id, (size_t)length} : SW_STR("unknown"));
 }
 
+struct timespec sw_platform_file_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return now;
+}
+
+/* Two mounts of one file system share a device number. The kernel compares mounts before it looks at the names. */
+bool sw_platform_same_mount(const char *a, const char *b)
+{
+    SW_AUTO_FREE char *from = sw_format("%s/.", a), *to = sw_format("%s/.", b);
+    return rename(from, to) == 0 || errno != EXDEV;
+}
+
 int sw_platform_rename_new(int from_dir, const char *from, int to_dir, const char *to)
 {
     if (renameat2(from_dir, from, to_dir, to, RENAME_NOREPLACE) == 0)

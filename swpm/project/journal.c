@@ -1,0 +1,203 @@
+/* Applies a plan's renames, and finishes those of an interrupted command. */
+#include "swpm/project/journal.h"
+#include "format/support/file.h"
+#include "format/support/parallel.h"
+#include "format/support/path.h"
+#include "format/support/platform.h"
+#include "format/yaml.h"
+#include "swpm/project/copy.h"
+#include "swpm/project/fields.h"
+#include "swpm/project/fingerprint.h"
+#include <errno.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum { JOURNAL_VERSION = 1, JOURNAL_MAX_BYTES = 512 << 20 };
+enum { TAG_HEADER = 'v', TAG_MOVE = 'm', TAG_STATE = 'n' }; /* The new state follows its tag's line. */
+
+static const char *journal_path(sw_project *project)
+{
+    return sw_path_join(project->arena, project->prefix, "journal");
+}
+
+static bool move_folder(const char *from, const char *to, sw_error **err)
+{
+    int result = sw_platform_rename_new(AT_FDCWD, from, AT_FDCWD, to);
+    if (result != 0 && errno == ENOENT && sw_file_exists(AT_FDCWD, from)) {
+        if (!sw_dir_make_parent(AT_FDCWD, to, 0777, err))
+            return false;
+        result = sw_platform_rename_new(AT_FDCWD, from, AT_FDCWD, to);
+    }
+    return result == 0 || sw_error_set_errno(err, errno, "cannot move `%s` to `%s`", from, to);
+}
+
+static bool replace_file(sw_project *project, const sw_move *move, sw_error **err)
+{
+    SW_AUTO_BUF sw_buf text = {0};
+    if (!sw_file_read_optional(AT_FDCWD, move->target, SW_YAML_MAX_BYTES, &text, NULL, err))
+        return false;
+    const sw_digest digest = sw_sha256(sw_buf_view(&text));
+    if (!sw_equal(sw_digest_hex(&digest).text, move->replaces)) {
+        sw_context_warn(project->context, "`%s` was edited meanwhile, and is left as it is; run `swpm install` again",
+                        move->target);
+        return true;
+    }
+    return rename(move->staged, move->target) == 0 || sw_error_set_errno(err, errno, "cannot replace `%s`", move->target);
+}
+
+static bool apply_move(sw_project *project, const sw_move *move, bool late, sw_error **err)
+{
+    if (late && move->staged && !sw_file_exists(AT_FDCWD, move->staged))
+        return true;
+    if (move->replaces)
+        return replace_file(project, move, err);
+    const char *aside = late ? move->quarantine : move->displaced;
+    const bool already_aside = late && move->displaced && sw_file_exists(AT_FDCWD, move->displaced);
+    if (aside && (move->staged || !already_aside) && sw_file_exists(AT_FDCWD, move->target) &&
+        !move_folder(move->target, aside, err))
+        return false;
+    return !move->staged || move_folder(move->staged, move->target, err);
+}
+
+static bool replaces_files(const sw_moves *moves)
+{
+    SW_EACH (move, moves)
+        if (move->replaces)
+            return true;
+    return false;
+}
+
+static bool apply_moves(sw_project *project, const sw_moves *moves, bool late, sw_error **err)
+{
+    SW_EACH (move, moves)
+        if (!apply_move(project, move, late, err))
+            return false;
+    return !replaces_files(moves) || sw_dir_sync(AT_FDCWD, project->root, err);
+}
+
+/* A journal may arrive with a clone, or with a copy of the project, so it is sealed for this user and this folder. */
+static bool load_key(sw_project *project, sw_seal_key *key, sw_error **err)
+{
+    return sw_seal_key_load(project->context, sw_arena_format(project->arena, "journal %s", project->root), key, err);
+}
+
+static bool write_journal(const sw_prefix *state, const sw_moves *moves, sw_error **err)
+{
+    SW_AUTO_BUF sw_buf text = {0};
+    sw_fields_begin(&text, TAG_HEADER);
+    sw_fields_add_number(&text, JOURNAL_VERSION);
+    sw_fields_end(&text);
+    SW_EACH (move, moves) {
+        const char *const fields[] = {move->staged, move->target, move->displaced, move->quarantine, move->replaces};
+        sw_fields_begin(&text, TAG_MOVE);
+        for (size_t i = 0; i < SW_COUNT(fields); i++)
+            sw_fields_add(&text, fields[i]);
+        sw_fields_end(&text);
+    }
+    sw_fields_begin(&text, TAG_STATE);
+    sw_fields_end(&text);
+    sw_prefix_write(state, &text);
+    sw_seal_key key;
+    if (!load_key(state->project, &key, err))
+        return false;
+    sw_seal_append(&key, &text);
+    /* Copies are checked after a restart, so only a change of swpm.yaml or the lock has to survive one. */
+    return sw_file_write(AT_FDCWD, journal_path(state->project), sw_buf_view(&text),
+                         replaces_files(moves) ? SW_WRITE_SYNC : 0, err);
+}
+
+static bool remove_journal(sw_project *project, sw_error **err)
+{
+    return sw_path_remove(AT_FDCWD, journal_path(project), err);
+}
+
+static bool replay(sw_project *project, sw_fields fields, sw_error **err)
+{
+    if (sw_fields_next_line(&fields) != TAG_HEADER || sw_fields_take_number(&fields) != JOURNAL_VERSION) {
+        sw_error_raise(err, SW_FAILED, "newer_format", "`%s` is in a newer format than %d, which this swpm reads",
+                       journal_path(project), JOURNAL_VERSION);
+        return sw_error_hint(err, "upgrade swpm");
+    }
+    sw_moves moves = {0};
+    while (sw_fields_next_line(&fields) == TAG_MOVE) {
+        sw_move move;
+        const char **const members[] = {&move.staged, &move.target, &move.displaced, &move.quarantine, &move.replaces};
+        for (size_t i = 0; i < SW_COUNT(members); i++)
+            *members[i] = sw_fields_take(&fields);
+        SW_PUSH(project->arena, &moves, move);
+    }
+    sw_context_note(project->context, "finishing a change that was interrupted");
+    return apply_moves(project, &moves, true, err) &&
+           sw_prefix_store(project, (sw_str){fields.next_line, (size_t)(fields.end - fields.next_line)}, err) &&
+           remove_journal(project, err);
+}
+
+static bool recover(sw_project *project, sw_error **err)
+{
+    SW_AUTO_BUF sw_buf text = {0};
+    sw_seal_key key;
+    sw_str body;
+    if (!sw_file_read_optional(AT_FDCWD, journal_path(project), JOURNAL_MAX_BYTES, &text, NULL, err) ||
+        (text.length && !load_key(project, &key, err)))
+        return false;
+    if (!text.length || !sw_seal_open(&key, sw_buf_view(&text), &body))
+        return true;
+    project->settings = NULL;
+    return replay(project, sw_fields_open(text.data, body.length), err) ||
+           sw_error_wrap(err, "cannot finish an interrupted change to `%s`", project->root);
+}
+
+/* The lock is on the folder itself, so that a command which fails leaves no file behind. */
+bool sw_journal_lock(sw_project *project, int *out_fd, sw_error **err)
+{
+    if ((project->global && !sw_dir_make(AT_FDCWD, project->root, 0700, err)) ||
+        !sw_dir_open(AT_FDCWD, project->root, out_fd, err))
+        return false;
+    if (flock(*out_fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        sw_context_note(project->context, "waiting for another swpm that is working in `%s`", project->root);
+        if (flock(*out_fd, LOCK_EX) != 0)
+            return sw_context_proceed(project->context, err) &&
+                   sw_error_set_errno(err, errno, "cannot lock `%s`", project->root);
+    }
+    return recover(project, err);
+}
+
+bool sw_journal_settle(sw_project *project, sw_error **err)
+{
+    SW_AUTO_FD int fd = -1;
+    return !sw_file_exists(AT_FDCWD, journal_path(project)) || sw_journal_lock(project, &fd, err);
+}
+
+typedef struct {
+    const sw_prefix *state;
+    int root_fd;
+    int64_t checked_at;
+} fingerprinting;
+
+static bool take_fingerprints(void *user, size_t index, size_t worker, sw_error **err)
+{
+    (void)worker, (void)err;
+    const fingerprinting *job = user;
+    const sw_record *record = &job->state->records.items[index];
+    SW_EACH (copy, &record->copies)
+        if (copy->fingerprint == SW_FINGERPRINT_WANTED)
+            copy->fingerprint = sw_fingerprint(job->root_fd, copy->path, sw_copy_paths(record, copy), job->checked_at);
+    return true;
+}
+
+bool sw_journal_commit(sw_prefix *state, const sw_moves *moves, int64_t checked_at, bool *begun, sw_error **err)
+{
+    sw_project *project = state->project;
+    SW_AUTO_FD int root_fd = -1;
+    if (!sw_dir_open(AT_FDCWD, project->root, &root_fd, err))
+        return false;
+    const bool written = !moves->count || write_journal(state, moves, err);
+    *begun = written ? moves->count > 0 : sw_file_exists(AT_FDCWD, journal_path(project));
+    if (!written || !apply_moves(project, moves, false, err) ||
+        !sw_parallel_for(state->records.count, take_fingerprints, &(fingerprinting){state, root_fd, checked_at}, err))
+        return false;
+    SW_AUTO_BUF sw_buf text = {0};
+    sw_prefix_write(state, &text);
+    return sw_prefix_store(project, sw_buf_view(&text), err) && (!moves->count || remove_journal(project, err));
+}
