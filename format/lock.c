@@ -42,6 +42,11 @@ static bool parse_pin(const char *name, const json_t *entry, sw_arena *arena, sw
                     .path = sw_json_text(entry, "path"),
                     .commit = sw_json_text(entry, "commit"),
                     .publisher = sw_json_text(entry, "publisher")};
+    json_t *supplement = NULL;
+    const char *supplement_text = sw_json_text(entry, "supplement");
+    if (supplement_text && !sw_json_parse(sw_str_from(supplement_text), &supplement, err))
+        return false;
+    pin->supplement = sw_json_own(arena, supplement);
     for (size_t kind = 0; kind < SW_COUNT(kind_names) && !pin->source; kind++) {
         pin->kind = (sw_pin_kind)kind;
         pin->source = sw_json_text(entry, kind_names[kind]);
@@ -139,6 +144,11 @@ static void write_pin(sw_buf *out, const sw_pin *pin)
             write_line(out, 2, members[i][0], members[i][1]);
     write_dependencies(out, pin, false);
     write_dependencies(out, pin, true);
+    if (pin->supplement) {
+        SW_AUTO_BUF sw_buf text = {0};
+        sw_json_write(pin->supplement, 0, &text);
+        write_line(out, 2, "supplement", text.data);
+    }
 }
 
 void sw_lock_write(const sw_lock *lock, sw_buf *out)

@@ -13,6 +13,7 @@ typedef struct {
     const char *path, *commit; /* Git: the skill's folder (NULL for the top), and 40 hex digits. */
     const char *publisher;     /* "RW...". Not for `local`, whose keys differ by machine. */
     sw_dependencies dependencies;
+    const json_t *supplement; /* What a registry.json outside its folder says of it. */
 } sw_pin;
 
 typedef struct {

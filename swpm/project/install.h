@@ -8,6 +8,7 @@
 typedef struct {
     const char *spec;
     const char *path; /* Optional: a folder within a git source. */
+    const char *commit; /* Optional: pin this one, in place of where the ref points today. */
     sw_choice choice;
 } sw_addition;
 
@@ -20,6 +21,7 @@ typedef struct {
     /* Ids or folders. They join the project's; or, with `remove`, only their copies go. With none chosen here or in
      * swpm.yaml, those that the project shows are taken. */
     sw_strings agents;
+    sw_strings displace;   /* Absolute paths in agent folders that may go to quarantine without `force`. */
     bool frozen;           /* Fail in place of changing swpm.yaml or the lock. */
     bool force;            /* Replace edited copies and others' folders, which go to quarantine. */
     bool rehash;           /* Believe no fingerprint. */

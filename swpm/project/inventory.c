@@ -152,7 +152,7 @@ static void start_watching(sw_inventory *inventory, const sw_project *global, co
                                  sw_prefix_state_path(project, arena),
                                  sw_prefix_state_path(global, arena),
                                  sw_consents_path(context, arena),
-                                 sw_path_join(arena, context->data_dir, SW_HEADS_FOLDER),
+                                 sw_path_join(arena, context->data_dir, "registries"),
                                  sw_path_join(arena, context->data_dir, SW_LOCAL_FOLDER "/" SW_LOCAL_MEMORY_FILE)};
     for (size_t i = 0; i < SW_COUNT(fixed); i++)
         SW_PUSH(arena, &paths, fixed[i]);
