@@ -126,7 +126,7 @@ static bool parse_details(sw_str text, sw_arena *arena, sw_entry *entry, sw_erro
 {
     const unsigned members = kinds[entry->kind].members;
     SW_AUTO(json_t) details = NULL;
-    if (memchr(text.data, '\n', text.length) || !sw_str_starts_with(text, "{") || !sw_json_parse(text, &details, NULL))
+    if (!sw_str_starts_with(text, "{") || !sw_json_parse(text, &details, NULL))
         return refuse_entry(err, "does not end in a JSON object");
 
     if (members & HAS_VERSION) {
@@ -162,7 +162,8 @@ bool sw_entry_parse(sw_str text, uint64_t position, sw_arena *arena, sw_entry **
         return refuse_entry(err, "is damaged");
     if (format > 1)
         return sw_field_refuse_version("log entry", format, err);
-    if (!sw_field_time(&text, &entry->logged_at))
+    if (memchr(text.data, '\n', text.length) || memchr(text.data, '\0', text.length) ||
+        !sw_field_time(&text, &entry->logged_at))
         return refuse_entry(err, "is damaged");
     entry->request = text;
 

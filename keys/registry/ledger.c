@@ -90,7 +90,8 @@ static bool check_row(sw_ledger *ledger, sw_history *history, sw_str row, sw_err
     if (entry->kind == SW_LOG_PUBLISH && sw_ledger_find_release(ledger, entry->subject, entry->version))
         return sw_error_refuse(err, "malformed", "version %s is published twice", entry->version);
     if (sw_revocations_take(entry->kind) && !sw_revocations_hold(ledger->authority.revocations, entry))
-        return sw_error_refuse(err, "hidden_revocation", "it has a `%s` that the revocation list leaves out", sw_log_kind_name(entry->kind));
+        return sw_error_refuse(err, "hidden_revocation", "it has a `%s` that the revocation list leaves out",
+                               sw_log_kind_name(entry->kind));
     if (!sw_history_check_right(&ledger->authority, history, entry, err) ||
         (changes_owners(entry->kind) && !sw_history_check_signature(&ledger->authority, history, entry, err)))
         return false;

@@ -138,7 +138,8 @@ bool sw_revocations_hold(const sw_revocations *list, const sw_entry *entry)
 {
     if (list->entries.count == 0)
         return false;
-    const sw_entry *const *found = bsearch(&entry, list->entries.items, list->entries.count, sizeof entry, compare_positions);
+    const sw_entry *const *found =
+        bsearch(&entry, list->entries.items, list->entries.count, sizeof entry, compare_positions);
     return found && sw_str_equal((*found)->text, entry->text);
 }
 

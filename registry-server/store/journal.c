@@ -160,5 +160,6 @@ bool journal_ends_at(const store *registry, uint64_t end)
 {
     SW_AUTO_FD int fd = openat(registry->private_fd, STORE_JOURNAL_FILE, O_RDONLY | O_CLOEXEC);
     char last_and_next[2] = {0};
-    return fd >= 0 && end > 0 && pread(fd, last_and_next, sizeof last_and_next, (off_t)end - 1) > 0 && last_and_next[1] == 0;
+    return fd >= 0 && end > 0 && pread(fd, last_and_next, sizeof last_and_next, (off_t)end - 1) > 0 &&
+           last_and_next[1] == 0;
 }

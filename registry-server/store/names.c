@@ -52,7 +52,8 @@ static bool note_entry(void *user, const sw_entry *entry, sw_error **err)
     const bool may_unseat = entry->kind == SW_LOG_OWNER_REMOVE || entry->kind == SW_LOG_ASSIGN;
     if (!founds_subject(entry) && !may_unseat)
         return true;
-    const bool founder_owns = entry->kind == SW_LOG_CLAIM || (entry->kind == SW_LOG_PUBLISH && !is_in_scope(entry->subject));
+    const bool founder_owns =
+        entry->kind == SW_LOG_CLAIM || (entry->kind == SW_LOG_PUBLISH && !is_in_scope(entry->subject));
     SW_AUTO_FREE char *outline = outline_of(entry->subject);
     return sw_db_run(user, err, "REPLACE INTO subjects VALUES(?, ?, nullif(?, x''))", "ttb", entry->subject, outline,
                      founder_owns ? key_bytes(&entry->signer) : SW_STR(""));

@@ -45,7 +45,8 @@ bool store_state_is_of_this_boot(store *registry)
 bool store_state_set_level(store *registry, sw_str head, sw_error **err)
 {
     /* Always of one length, so that it can be overwritten in place. */
-    const char *text = sw_arena_format(registry->arena, "%s%0*" PRIu64 "\n", level_lines(registry, head), END_DIGITS, registry->journal_end);
+    const char *text = sw_arena_format(registry->arena, "%s%0*" PRIu64 "\n", level_lines(registry, head), END_DIGITS,
+                                       registry->journal_end);
     SW_AUTO_FD int fd = openat(registry->private_fd, STATE_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0)
         return sw_error_set_errno(err, errno, "cannot open the registry's state file");

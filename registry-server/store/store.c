@@ -111,14 +111,15 @@ bool store_read_roots(store *registry, sw_root_chain *out, sw_error **err)
     for (;;) {
         SW_AUTO_BUF sw_buf text = {0};
         bool found = false;
-        if (!sw_file_read_optional(registry->public_fd, sw_root_path(out->count + 1).text, SW_ROOT_MAX_BYTES, &text, &found, err))
+        if (!sw_file_read_optional(registry->public_fd, sw_root_path(out->count + 1).text, SW_ROOT_MAX_BYTES, &text,
+                                   &found, err))
             return false;
         if (!found)
             return out->count > 0 || sw_error_raise(err, SW_FAILED, "not_a_registry", "the folder has no `root/1`");
         const sw_str kept = {sw_arena_str(registry->arena, sw_buf_view(&text)), text.length};
         if (!sw_root_chain_extend(out, kept, registry->arena, err))
- return false;
- }
+            return false;
+    }
 }
 
 bool store_put(void *user, const char *path, sw_str bytes, sw_error **err)

@@ -10,10 +10,10 @@ typedef struct {
     sw_arena *arena;
     const char *directory, *private_path;
     int public_fd;
-    int private_fd; /* -1 without one. */
-    int lock_fd;    /* -1 until store_lock. */
-    bool is_mirror; /* Its private folder, if it has one, holds only what serves the catalog. */
-uint64_t journal_end; /* Where its last record ends. Known once it is level, or has been read or started. */
+    int private_fd;       /* -1 without one. */
+    int lock_fd;          /* -1 until store_lock. */
+    bool is_mirror;       /* Its private folder, if it has one, holds only what serves the catalog. */
+    uint64_t journal_end; /* Where its last record ends. Known once it is level, or has been read or started. */
 } store;
 
 /* It lives in the arena, and holds the lock until that is freed. Run as root, the process becomes the owner of the

@@ -94,7 +94,8 @@ def main() -> None:
         print(f"| Own files for each release | {small.own_bytes():.0f} B | {big.own_bytes():.0f} B | | under 4 KB |")
         for label, measure, target in cases:
             at_small, at_big = map(median, zip(*((measure(small), measure(big)) for _ in range(ROUNDS))))
-            print(f"| {label} | {at_small * 1e3:.1f} ms | {at_big * 1e3:.1f} ms | {at_big / at_small:.2f}x | {target} |")
+            times = f"{at_small * 1e3:.1f} ms | {at_big * 1e3:.1f} ms"
+            print(f"| {label} | {times} | {at_big / at_small:.2f}x | {target} |")
 
 
 if __name__ == "__main__":

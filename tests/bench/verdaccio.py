@@ -129,7 +129,7 @@ def main() -> None:
             reads = rate_under_load(folder, their_port, [f"/{name}" for name in names])
             searches = rate_under_load(folder, their_port, [f"/-/v1/search?text={word}" for word in words])
             rows += [
-                ("Metadata reads a second: index shards", ours([shard_path(directory, n) for n in names]), reads, "10x"),
+                ("Metadata reads a second (shards)", ours([shard_path(directory, n) for n in names]), reads, "10x"),
                 ("The same, through the JSON API", ours([f"/api/v1/versions/{name}" for name in names]), reads, ""),
                 ("Searches a second", ours([f"/api/v1/search?q={word}" for word in words]), searches, "20x"),
                 ("Memory, MB", megabytes(server.process.pid), megabytes(their_pid), "at most 0.1x"),

@@ -152,7 +152,8 @@ def test_superseded_files_go_after_their_grace(registry):
     assert registry.request(ALICE, "yank", "pdf", version="2.0.0") == "ok"
     for path in registry.directory.rglob("index/*"):
         os.utime(path, (0, 0))
-    replaced = {path for path in registry.directory.rglob("index/*") if path.name in (registry.directory / "head").read_text()}
+    head = (registry.directory / "head").read_text()
+    replaced = {path for path in registry.directory.rglob("index/*") if path.name in head}
     assert registry.request(ALICE, "yank", "pdf", version="2.0.1") == "ok"
     assert registry.admin("refresh")["collected"] > 0
     assert all(path.exists() for path in replaced)
@@ -170,7 +171,8 @@ def test_check_rebuilds_every_derived_file(registry):
     registry.admin("refresh", "--grace", "0s")
     assert registry.admin("check") == {"entries": 3, "releases": 1, "absent": 0, "repaired": []}
     derived = ["checkpoint", "preview", "tile/0/000.p/3"]
-    derived += [str(path.relative_to(registry.directory)) for folder in ("index", "catalog", "revoked") for path in (registry.directory / folder).iterdir()]
+    for folder in ("index", "catalog", "revoked"):
+        derived += [f"{folder}/{path.name}" for path in (registry.directory / folder).iterdir()]
     sound = {path: (registry.directory / path).read_bytes() for path in derived}
     for path in derived:
         (registry.directory / path).write_bytes(b"damaged")
@@ -199,11 +201,12 @@ def test_a_mirror_is_checked_and_never_changed(registry, tmp_path):
     assert mirror.publish(ALICE, release(ALICE, "pdf", "2.0.0")) == "read_only"
 
 
+@pytest.mark.unsanitized
 def test_a_request_signs_an_ageing_head_again(registry):
     def refresh_at(offset):
-        environment = {**wire.cgi_environment(registry.directory, 0), "REQUEST_METHOD": "GET", "PATH_INFO": "/api/v1/refresh"}
-        environment["ASAN_OPTIONS"] = environment.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
-        done = subprocess.run(["faketime", "-f", offset, wire.PROGRAM], env=environment, capture_output=True, check=True)
+        environment = wire.cgi_environment(registry.directory, 0)
+        environment |= {"REQUEST_METHOD": "GET", "PATH_INFO": "/api/v1/refresh"}
+        done = subprocess.run(["faketime", "-f", offset, wire.PROGRAM], env=environment, capture_output=True)
         assert wire.outcome(done.stdout) == "ok"
         return int(wire.head_field(registry.directory, "time")[0])
 
@@ -212,6 +215,7 @@ def test_a_request_signs_an_ageing_head_again(registry):
     assert refresh_at("+40d") >= signed + 40 * 86400
 
 
+@pytest.mark.unsanitized
 def test_go_accepts_the_checkpoint_and_tiles(registry, tmp_path):
     shutil.copy(registry.directory / "checkpoint", tmp_path / "earlier")
     for first, count in ((0, 254), (254, 1), (255, 300)):

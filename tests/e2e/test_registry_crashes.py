@@ -36,16 +36,16 @@ def registry(tmp_path):
     return registry
 
 
-def traced(options, arguments, body=None, directory=None):
-    """Runs the program under strace: as a CGI when there is a body."""
+def traced(options, directory, command, body):
+    """Runs an admin command under strace, or the CGI when there is a body."""
     environment = dict(os.environ) if body is None else wire.cgi_environment(directory, len(body))
     environment["ASAN_OPTIONS"] = "detect_leaks=0:exitcode=99"  # The leak check needs ptrace for itself.
-    command = ["strace", "-qq", *options, wire.PROGRAM, *arguments]
-    return subprocess.run(command, input=body or b"", env=environment, capture_output=True)
+    words = ["strace", "-qq", *options, wire.PROGRAM, *command[:1], directory, *command[1:]]
+    return subprocess.run(words, input=body or b"", env=environment, capture_output=True)
 
 
-def each_fault(original, calls, fault, run):
-    """Yields a copy of the registry, and how `run` ended there, for a fault at each system call in turn."""
+def each_fault(original, calls, fault, command, body=None):
+    """Yields a copy of the registry, and how the command ended there, for a fault at each system call in turn."""
     copy = wire.Registry(original.directory.with_name("copy"))
 
     def reset():
@@ -56,7 +56,7 @@ def each_fault(original, calls, fault, run):
 
     reset()
     seen, points, started = Counter(), [], False
-    for line in run(copy, ["-e", f"trace={calls}"]).stderr.decode().splitlines():
+    for line in traced(["-e", f"trace={calls}"], copy.directory, command, body).stderr.decode().splitlines():
         name = re.match(r"\w*", line).group()
         seen[name] += 1
         started = started or calls != ALL_CALLS or str(copy.directory) in line and name != "execve"
@@ -66,7 +66,8 @@ def each_fault(original, calls, fault, run):
     for name, number in points:
         reset()
         print(f"{fault} at {name} {number} of {len(points)} points")
-        yield copy, run(copy, ["-o", os.devnull, "-e", f"trace={name}", "-e", f"inject={name}:{fault}:when={number}"])
+        options = ["-o", os.devnull, "-e", f"trace={name}", "-e", f"inject={name}:{fault}:when={number}"]
+        yield copy, traced(options, copy.directory, command, body)
 
 
 def assert_ended_in_order(done, fault):
@@ -77,7 +78,7 @@ def assert_ended_in_order(done, fault):
 def test_a_publish_is_all_or_nothing_and_can_be_repeated(registry, calls, fault):
     body = Requests.following(registry.directory).publish(ALICE, release(ALICE, "pdf", "2.0.0"), release(ALICE, "mail"))
     old, new = ["pdf@1.0.0"], ["pdf@1.0.0", "pdf@2.0.0", "mail@1.0.0"]
-    for copy, done in each_fault(registry, calls, fault, lambda copy, options: traced(options, [], body, copy.directory)):
+    for copy, done in each_fault(registry, calls, fault, [], body):
         assert_ended_in_order(done, fault)
         acknowledged = b'"entries"' in done.stdout
         assert published(copy.directory) in ([new] if acknowledged else [old, new])
@@ -92,7 +93,7 @@ def test_a_publish_is_all_or_nothing_and_can_be_repeated(registry, calls, fault)
 @pytest.mark.parametrize(("calls", "fault"), [SWEEPS[0], *SWEEPS[2:]])
 def test_a_key_rotation_leaves_a_registry_that_works(registry, role, calls, fault):
     body = Requests.following(registry.directory).publish(ALICE, release(ALICE, "pdf", "2.0.0"))
-    for copy, done in each_fault(registry, calls, fault, lambda copy, options: traced(options, ["rotate", copy.directory, role])):
+    for copy, done in each_fault(registry, calls, fault, ["rotate", role]):
         assert_ended_in_order(done, fault)
         assert copy.post(body) == "ok"
         status = copy.admin("status")
@@ -104,7 +105,7 @@ def test_a_key_rotation_leaves_a_registry_that_works(registry, role, calls, faul
 @pytest.mark.parametrize("fault", FAULTS)
 def test_an_interrupted_init_can_be_run_again_or_is_done(tmp_path, fault):
     nothing = wire.Registry(tmp_path / "nothing")
-    for copy, done in each_fault(nothing, ALL_CALLS, fault, lambda copy, options: traced(options, ["init", copy.directory])):
+    for copy, done in each_fault(nothing, ALL_CALLS, fault, ["init"]):
         assert_ended_in_order(done, fault)
         if not (copy.directory / "root/1").exists():
             copy.admin("init")
@@ -114,8 +115,8 @@ def test_an_interrupted_init_can_be_run_again_or_is_done(tmp_path, fault):
 
 def test_a_publish_syncs_once_before_any_public_file_and_writes_the_head_last(registry):
     body = Requests.following(registry.directory).publish(ALICE, *(release(ALICE, f"skill-{i}") for i in range(20)))
-    trace = traced(["-e", "trace=fsync,fdatasync,syncfs,renameat,renameat2"], [], body, registry.directory).stderr.decode()
-    calls = trace.splitlines()
+    trace = traced(["-e", "trace=fsync,fdatasync,syncfs,renameat,renameat2"], registry.directory, [], body)
+    calls = trace.stderr.decode().splitlines()
     assert [call for call in calls if "sync" in call] == calls[:1]
     assert '"head"' in calls[-1]
 

@@ -282,6 +282,8 @@ static void an_entry_says_whether_it_can_be_skipped(void **state)
     char *text = sw_arena_str(arena, skipped->text);
     *strstr(text, "x-other") = 'y';
     MUST_FAIL(sw_entry_parse(sw_str_from(text), 0, arena, &entry, err), "newer_format");
+    memcpy(strstr(text, "y-other"), "x-\n", 3); /* It would be two lines of a shard. */
+    MUST_FAIL(sw_entry_parse(sw_str_from(text), 0, arena, &entry, err), "bad_entry");
     MUST_FAIL(sw_entry_parse(SW_STR("2 of a later day"), 0, arena, &entry, err), "newer_format");
 }
 
