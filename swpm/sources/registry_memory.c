@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#define MEMORY_FOLDER "registries"
 #define MEMORY_SUFFIX ".head"
 #define MEMORY_FORMAT "swpm-registry-memory "
 #define MEMORY_MAX_BYTES (SW_REVOCATIONS_MAX_BYTES + 4 * SW_MIB)
@@ -16,7 +15,7 @@ static char *memory_path(const sw_context *context, const sw_digest *identity)
 {
     if (!identity)
         return sw_format("%s/" SW_LOCAL_FOLDER "/" SW_LOCAL_MEMORY_FILE, context->data_dir);
-    return sw_format("%s/" MEMORY_FOLDER "/%s" MEMORY_SUFFIX, context->data_dir, sw_digest_hex(identity).text);
+    return sw_format("%s/" SW_MEMORY_FOLDER "/%s" MEMORY_SUFFIX, context->data_dir, sw_digest_hex(identity).text);
 }
 
 static bool take_number(sw_str *rest, const char *label, uint64_t *out)
@@ -91,7 +90,7 @@ bool sw_registry_memory_load(sw_context *context, const sw_digest *identity, sw_
 bool sw_registry_memory_status(sw_context *context, const char *name, const char *version,
                                const sw_public_key *publisher, sw_arena *arena, sw_release_status *out, sw_error **err)
 {
-    const char *folder = sw_path_join(arena, context->data_dir, MEMORY_FOLDER);
+    const char *folder = sw_path_join(arena, context->data_dir, SW_MEMORY_FOLDER);
     sw_strings files = {0};
     if (!sw_dir_list(AT_FDCWD, folder, arena, &files, err))
         return false;
@@ -122,7 +121,7 @@ bool sw_refuse_revoked(const char *name, const char *version, const sw_release_s
 
 bool sw_registry_memory_lock(sw_context *context, int *out_fd, sw_error **err)
 {
-    SW_AUTO_FREE char *path = sw_format("%s/" MEMORY_FOLDER "/lock", context->data_dir);
+    SW_AUTO_FREE char *path = sw_format("%s/" SW_MEMORY_FOLDER "/lock", context->data_dir);
     return sw_dir_make_parent(AT_FDCWD, path, 0700, err) && sw_file_lock(AT_FDCWD, path, out_fd, err);
 }
 

@@ -3,6 +3,7 @@
 #include "keys/registry/reader.h"
 #include "swpm/state/context.h"
 
+#define SW_MEMORY_FOLDER "registries"    /* In the data folder. */
 #define SW_LOCAL_MEMORY_FILE "seen.head" /* Beside that registry, so that the two are removed together. */
 
 typedef struct {
