@@ -55,7 +55,9 @@ class Tally:
         newest = sorted(self.commits.values(), key=lambda commit: -commit.time)[:subjects]
         return {
             "authors": sorted({commit.author for commit in self.commits.values()}),
-            "recent": [{"commit": c.id[:12], "date": day_of(c.time), "author": c.author, "subject": c.subject} for c in newest],
+            "recent": [
+                {"commit": c.id[:12], "date": day_of(c.time), "author": c.author, "subject": c.subject} for c in newest
+            ],
         }
 
 
@@ -121,7 +123,9 @@ def summarise(commits: list[Commit], depth: int, subjects: int) -> dict[str, Any
     return {
         "totals": total.counts(),
         "authors": [{"name": name} | tally.counts() for name, tally in busiest_first(authors)],
-        "modules": [{"name": name} | tally.counts() | tally.details(subjects) for name, tally in busiest_first(modules)],
+        "modules": [
+            {"name": name} | tally.counts() | tally.details(subjects) for name, tally in busiest_first(modules)
+        ],
     }
 
 

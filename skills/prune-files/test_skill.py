@@ -40,7 +40,11 @@ def test_keeps_the_newest_whatever_their_age(folder, keep, expected):
 
 @pytest.mark.parametrize(
     ("arguments", "status"),
-    [({}, "needs_confirmation"), ({"confirmed": "yes"}, "needs_confirmation"), ({"confirmed": True, "dry_run": True}, "dry_run")],
+    [
+        ({}, "needs_confirmation"),
+        ({"confirmed": "yes"}, "needs_confirmation"),
+        ({"confirmed": True, "dry_run": True}, "dry_run"),
+    ],
 )
 def test_deletes_nothing_unless_confirmed(folder, arguments, status):
     result, gone = call(folder, **arguments)

@@ -32,7 +32,10 @@ def make_package(source: Path, output: Path, date: datetime.date, revision: int)
     index = build_index(files, date.isoformat())
     version = f"{date.year}.{date.month * 100 + date.day}.{revision}"
     manifest = MANIFEST.format(name=LIST_PACKAGE, version=version, date=date, count=len(index["entries"]))
-    files |= {INDEX_FILE: json.dumps(index, indent=0, separators=(",", ":")).encode(), "manifest.yaml": manifest.encode()}
+    files |= {
+        INDEX_FILE: json.dumps(index, indent=0, separators=(",", ":")).encode(),
+        "manifest.yaml": manifest.encode(),
+    }
     output.mkdir(parents=True, exist_ok=True)
     present = {path.name for path in output.iterdir()}
     if present and present != files.keys():

@@ -9,11 +9,11 @@ from skillware.core.base_skill import BaseSkill
 # Hosts import this file under differing package names, or none.
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 
-from sanctions_screen.index import Index
-from sanctions_screen.screen import load_index, screen
+from sanctions_screen.index import Index  # noqa: E402
+from sanctions_screen.screen import load_index, screen  # noqa: E402
 
 
-class SanctionsScreen(BaseSkill):  # type: ignore[misc]
+class SanctionsScreen(BaseSkill):
     """Outside swpm, `config["list_dir"]` names the folder that make_list.py wrote."""
 
     def __init__(self, config: dict[str, Any] | None = None) -> None:
@@ -28,5 +28,8 @@ class SanctionsScreen(BaseSkill):  # type: ignore[misc]
         try:
             self._index = self._index or load_index(self.config.get("list_dir"))
         except (OSError, ValueError, KeyError) as error:
-            return {"status": "error", "error": f"cannot read the sanctions list: {error}; make it again with make_list.py"}
+            return {
+                "status": "error",
+                "error": f"cannot read the sanctions list: {error}; make it again with make_list.py",
+            }
         return screen(self._index, params)

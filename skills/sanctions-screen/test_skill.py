@@ -94,7 +94,9 @@ def test_a_near_wallet_is_another_wallet(listed):
     assert listed.execute({"wallet": ETH[:-1] + "f"})["status"] == "clear"
 
 
-@pytest.mark.parametrize("arguments", [{"name": "Иван Петров"}, {"name": "?!"}, {"wallet": "0x12"}, {"wallet": f"{ETH} {ETH}"}])
+@pytest.mark.parametrize(
+    "arguments", [{"name": "Иван Петров"}, {"name": "?!"}, {"wallet": "0x12"}, {"wallet": f"{ETH} {ETH}"}]
+)
 def test_a_query_that_could_not_match_is_not_clear(listed, arguments):
     result = listed.execute(arguments)
     assert result["status"] == "inconclusive"

@@ -43,7 +43,8 @@ def _name_matches(index: Index, name: str, threshold: float) -> list[dict[str, A
     for listed, score in sorted(Query(index, words.split(name)).scores().items(), key=lambda hit: (-hit[1], hit[0])):
         if score < threshold:
             break
-        match = index.describe_name(listed) | {"score": 1.0 if score == 1 else min(round(score, 3), 0.999)}
+        match = index.describe_name(listed)
+        match["score"] = 1.0 if score == 1 else min(round(score, 3), 0.999)
         best.setdefault(match["entity_number"], match)
     return list(best.values())
 
@@ -60,7 +61,9 @@ def _doubts(index: Index, name: str, wallet: str) -> list[str]:
         doubts.append("The name has no letters or digits.")
     if not "".join(words.split(name)).isascii():
         doubts.append("The list is in Latin letters and this name is not. Screen its romanised spellings.")
-    if wallet and (len(wallet_key(wallet)) < MIN_WALLET_LENGTH or not wallet.isascii() or re.search(r"\S\s+\S", wallet)):
+    if wallet and (
+        len(wallet_key(wallet)) < MIN_WALLET_LENGTH or not wallet.isascii() or re.search(r"\S\s+\S", wallet)
+    ):
         doubts.append("The wallet is not one whole address. Addresses match exactly or not at all.")
     return doubts
 
@@ -77,9 +80,12 @@ def screen(index: Index, request: dict[str, Any]) -> dict[str, Any]:
     if not name and not wallet:
         return {"status": "error", "error": "give `name`, `wallet` or both"}
     if max(len(name), len(wallet)) > MAX_TEXT_LENGTH or len(words.split(name)) > MAX_WORDS:
-        return {"status": "error", "error": f"give one party, in {MAX_TEXT_LENGTH} characters and {MAX_WORDS} words at most"}
+        return {
+            "status": "error",
+            "error": f"give one party, in {MAX_TEXT_LENGTH} characters and {MAX_WORDS} words at most",
+        }
     # An address given as a name must not come back clear.
-    addresses = dict.fromkeys(filter(None, [wallet, *_ADDRESS.findall(name)]))
+    addresses = sorted({wallet, *_ADDRESS.findall(name)} - {""})
     matches = [owner | {"score": 1.0} for address in addresses for owner in index.wallet_owners(address)]
     if name:
         matches += _name_matches(index, name, request.get("threshold", DEFAULT_THRESHOLD))
