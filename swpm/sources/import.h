@@ -6,7 +6,7 @@ enum { SW_IMPORT_MAX_BYTES = 4 << 20 };
 
 /* What to install from one source. */
 typedef struct {
-    const char *spec;   /* For sw_spec_parse. A relative path starts at the folder of the file that was read. */
+    const char *spec;   /* For sw_spec_parse. sw_import_read makes a path absolute. */
     const char *folder; /* Within a git source, or NULL. */
     const char *commit; /* What the other tool had pinned, or NULL. */
     sw_strings skills;  /* As for --skill. Empty: all of them. */
@@ -23,7 +23,13 @@ typedef struct {
     SW_VEC(sw_import_copy) copies;
     sw_strings agents;   /* Ids of our table. */
     sw_strings left_out; /* What cannot be carried over, each with its reason. */
+    sw_strings files;    /* Those that were read. */
+    sw_strings displace; /* The other tool's links and unedited copies, which ours may replace. */
 } sw_import;
+
+/* Reads the files at the top of the project `root`, or with NULL, the user's own. Having none is an error. */
+SW_MUST_CHECK bool sw_import_read(sw_context *context, sw_arena *arena, const char *root, sw_import *out,
+                                  sw_error **err);
 
 /* Each adds to *out, whose texts belong to the arena. `lock_text` may be empty. */
 SW_MUST_CHECK bool sw_import_skills_lock(sw_arena *arena, sw_str text, sw_import *out, sw_error **err);

@@ -10,6 +10,7 @@ enum { LFS_POINTER_MIN_BYTES = 120, LFS_POINTER_MAX_BYTES = 140 };
 typedef struct {
     sw_context *context;
     sw_arena *arena;
+    sw_blob_places *mirrors;
     sw_snapshot *snapshot;
 } restoring;
 
@@ -129,8 +130,11 @@ static bool accept_blob(void *user, sw_body *body, sw_error **err)
 
 static bool restore_from_mirror(restoring *restore, bool ask_everywhere, sw_error **err)
 {
-    const sw_blob_request request = {
-        .digest = restore->snapshot->content, .accept = accept_blob, .user = restore, .ask_everywhere = ask_everywhere};
+    const sw_blob_request request = {.digest = restore->snapshot->content,
+                                     .accept = accept_blob,
+                                     .user = restore,
+                                     .places = restore->mirrors,
+                                     .ask_everywhere = ask_everywhere};
     bool found;
     return sw_blob_fetch(restore->context, &request, &found, err);
 }
@@ -152,9 +156,10 @@ static bool restore_from_commit(const restoring *restore, sw_collection *collect
 }
 
 /* Restores the first pin, and with the same fetch the later ones of its commit. */
-static bool restore_missing(sw_context *context, sw_arena *arena, sw_snapshot *pins, size_t count, sw_error **err)
+static bool restore_missing(restoring restore, size_t count, sw_error **err)
 {
-    restoring restore = {context, arena, pins};
+    sw_context *context = restore.context;
+    const sw_snapshot *pins = restore.snapshot;
     SW_AUTO(sw_error) mirror_failure = NULL;
     if (restore_from_mirror(&restore, false, &mirror_failure) && is_restored(pins))
         return true;
@@ -180,12 +185,14 @@ static bool restore_missing(sw_context *context, sw_arena *arena, sw_snapshot *p
 
 bool sw_snapshots_restore(sw_context *context, sw_arena *arena, sw_snapshot *snapshots, size_t count, sw_error **err)
 {
+    sw_blob_places *mirrors = sw_blob_places_new(arena);
     for (size_t i = 0; i < count; i++) {
         snapshots[i].package = (sw_package){0};
-        restore_from_cache(&(restoring){context, arena, &snapshots[i]});
+        restore_from_cache(&(restoring){context, arena, mirrors, &snapshots[i]});
     }
     for (size_t i = 0; i < count; i++)
-        if (!is_restored(&snapshots[i]) && !restore_missing(context, arena, snapshots + i, count - i, err))
+        if (!is_restored(&snapshots[i]) &&
+            !restore_missing((restoring){context, arena, mirrors, &snapshots[i]}, count - i, err))
             return false;
     return true;
 }
