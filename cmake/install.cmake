@@ -1,12 +1,16 @@
 # What `cmake --install` puts under a prefix. The programs find their files from their own place, so it may be moved.
 set(generated ${CMAKE_BINARY_DIR}/manual)
-foreach(program swpm swpm-registry)
-  set(outputs ${generated}/man1/${program}.1 ${generated}/bash/${program} ${generated}/zsh/_${program}
+set(programs swpm swpm-registry)
+set(sections 1 8)
+foreach(program section IN ZIP_LISTS programs sections)
+  set(pages ${generated}/man/man${section})
+  set(outputs ${pages}/${program}.${section} ${generated}/bash/${program} ${generated}/zsh/_${program}
               ${generated}/fish/${program}.fish)
   add_custom_command(
     OUTPUT ${outputs}
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${pages}
     COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}/bash ${generated}/zsh ${generated}/fish
-    COMMAND ${program} manual --json ${generated}/man1 > ${generated}/${program}-pages.json
+    COMMAND ${program} manual --json ${pages} > ${generated}/${program}-pages.json
     COMMAND ${program} completions bash > ${generated}/bash/${program}
     COMMAND ${program} completions zsh > ${generated}/zsh/_${program}
     COMMAND ${program} completions fish > ${generated}/fish/${program}.fish
@@ -18,7 +22,7 @@ if(NOT (SWPM_SANITIZE OR SWPM_COVERAGE))
   add_custom_target(manual ALL DEPENDS ${manual_files})
 endif()
 
-# A file that installing made under a tight umask would be out of every other user's reach.
+# A folder that installing made under a tight umask would be out of every other user's reach.
 set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ
                                                 WORLD_EXECUTE)
 
@@ -26,7 +30,7 @@ install(PROGRAMS ${CMAKE_BINARY_DIR}/bin/swpm ${CMAKE_BINARY_DIR}/bin/swpm-regis
         DESTINATION bin COMPONENT programs)
 install(CODE "set(share_source \"${SWPM_SHARE_DIR}\")" COMPONENT programs)
 install(SCRIPT ${CMAKE_SOURCE_DIR}/cmake/core/install_share.cmake COMPONENT programs)
-install(DIRECTORY ${generated}/man1 DESTINATION share/man COMPONENT programs)
+install(DIRECTORY ${generated}/man DESTINATION share COMPONENT programs)
 install(DIRECTORY ${generated}/bash/ DESTINATION share/bash-completion/completions COMPONENT programs)
 install(DIRECTORY ${generated}/zsh/ DESTINATION share/zsh/site-functions COMPONENT programs)
 install(DIRECTORY ${generated}/fish/ DESTINATION share/fish/vendor_completions.d COMPONENT programs)

@@ -63,7 +63,7 @@ mkdir -p "$out"
 stage swpm programs
 usr=$work/swpm/usr
 strip --remove-section=.comment "$usr"/bin/*
-gzip -9n "$usr"/share/man/man1/*
+gzip -9n "$usr"/share/man/man?/*
 mv "$usr/share/zsh/site-functions" "$usr/share/zsh/vendor-completions" # Where Debian's zsh looks.
 # The licences of what is linked in, or derived from, ask for their notices to travel with it.
 {

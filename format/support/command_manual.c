@@ -37,12 +37,12 @@ static void SW_PRINTF(3, 4) add(sw_buf *page, const char *request, const char *f
     add_text(page, sw_buf_view(&text));
 }
 
-static void add_opening(sw_buf *page, const char *name, const char *summary)
+static void add_opening(sw_buf *page, int section, const char *name, const char *summary)
 {
     sw_buf_add_text(page, ".TH ");
     for (const char *at = name; *at; at++)
         sw_buf_add_char(page, (char)(*at >= 'a' && *at <= 'z' ? *at - 'a' + 'A' : *at));
-    sw_buf_add_text(page, " 1 \"\" \"swpm " SW_VERSION "\" \"User Commands\"\n.nh\n.ad l\n");
+    sw_buf_printf(page, " %d \"\" \"swpm " SW_VERSION "\"\n.nh\n.ad l\n", section);
     sw_buf_printf(page, ".SH NAME\n%s \\- ", name);
     add(page, "", "%s", summary);
     sw_buf_add_text(page, ".SH SYNOPSIS\n");
@@ -90,10 +90,10 @@ static void add_examples(sw_buf *page, const sw_example *example)
     }
 }
 
-static void write_command(sw_buf *page, sw_arena *arena, const sw_program *program, const sw_command *command)
+static void write_command(sw_buf *page, int section, sw_arena *arena, const sw_program *program, const sw_command *command)
 {
     const char *path = sw_arena_format(arena, "%s %s", program->name, command->name);
-    add_opening(page, sw_arena_format(arena, "%s-%s", program->name, command->name), command->summary);
+    add_opening(page, section, sw_arena_format(arena, "%s-%s", program->name, command->name), command->summary);
     if (command->run)
         add_usage(page, ".HP\n", program->name, command);
     for (const sw_command *sub = command->subcommands; sub && sub->name; sub++)
@@ -102,22 +102,23 @@ static void write_command(sw_buf *page, sw_arena *arena, const sw_program *progr
     add_description(page, command);
 
     SW_AUTO_BUF sw_buf examples = {0};
-    add_examples(&examples, command->examples);
     for (const sw_command *sub = command->subcommands; sub && sub->name; sub++) {
         add(page, ".SS ", "%s %s", path, sub->name);
         add_description(page, sub);
         add_flags(page, sub->flags);
         add_examples(&examples, sub->examples);
     }
+    if (examples.length == 0)
+        add_examples(&examples, command->examples);
     sw_buf_add_text(page, ".SH OPTIONS\n");
     add_flags(page, command->flags);
     add_common_flags(page, program);
     if (examples.length > 0)
         sw_buf_printf(page, ".SH EXAMPLES\n%s", examples.data);
-    add(page, ".SH SEE ALSO\n", "`%s`(1)", program->name);
+    add(page, ".SH SEE ALSO\n", "`%s`(%d)", program->name, section);
 }
 
-static void write_program(sw_buf *page, const sw_program *program)
+static void write_program(sw_buf *page, int section, const sw_program *program)
 {
     static const char *const statuses[] = {
         [0] = "Done",
@@ -127,14 +128,14 @@ static void write_program(sw_buf *page, const sw_program *program)
         [SW_INVALID_ARGUMENTS] = "The arguments break the skill's schema",
         [SW_NEEDS_CONSENT] = "Needs a confirmation or a grant",
     };
-    add_opening(page, program->name, program->summary);
+    add_opening(page, section, program->name, program->summary);
     add(page, "", "`%s` COMMAND [OPTIONS]", program->name);
     sw_buf_add_text(page, ".SH COMMANDS\n");
     for (const char *const *group = program->groups; *group; group++) {
         add(page, ".SS ", "%s", *group);
         for (size_t i = 0; i < program->command_count; i++) {
             if (sw_equal(program->commands[i]->group, *group)) {
-                add(page, ".TP\n", "`%s-%s`(1)", program->name, program->commands[i]->name);
+                add(page, ".TP\n", "`%s-%s`(%d)", program->name, program->commands[i]->name, section);
                 add(page, "", "%s", program->commands[i]->summary);
             }
         }
@@ -147,14 +148,14 @@ static void write_program(sw_buf *page, const sw_program *program)
         add(page, ".TP\n", "`%zu`", status);
         add(page, "", "%s", statuses[status]);
     }
-    add(page, ".SH SEE ALSO\n", "The guides in `share/doc/swpm/docs` under the installation's prefix.");
+    add(page, ".SH SEE ALSO\n", "`swpm`(1), `swpm-registry`(8), and the guides in `share/doc/swpm/docs` under the installation's prefix.");
 }
 
-bool sw_manual_write(const sw_program *program, const char *folder, sw_arena *arena, sw_strings *paths, sw_error **err)
+bool sw_manual_write(const sw_program *program, int section, const char *folder, sw_arena *arena, sw_strings *paths, sw_error **err)
 {
     SW_AUTO_BUF sw_buf page = {0};
-    write_program(&page, program);
-    const char *stem = sw_path_join(arena, folder, program->name), *path = sw_arena_format(arena, "%s.1", stem);
+    write_program(&page, section, program);
+    const char *stem = sw_path_join(arena, folder, program->name), *path = sw_arena_format(arena, "%s.%d", stem, section);
     if (!sw_file_write(AT_FDCWD, path, sw_buf_view(&page), 0, err))
         return false;
     SW_PUSH(arena, paths, path);
@@ -162,8 +163,8 @@ bool sw_manual_write(const sw_program *program, const char *folder, sw_arena *ar
         if (!program->commands[i]->group)
             continue;
         sw_buf_set_length(&page, 0);
-        write_command(&page, arena, program, program->commands[i]);
-        path = sw_arena_format(arena, "%s-%s.1", stem, program->commands[i]->name);
+        write_command(&page, section, arena, program, program->commands[i]);
+        path = sw_arena_format(arena, "%s-%s.%d", stem, program->commands[i]->name, section);
         if (!sw_file_write(AT_FDCWD, path, sw_buf_view(&page), 0, err))
             return false;
         SW_PUSH(arena, paths, path);

@@ -2,8 +2,8 @@
 #pragma once
 #include "format/support/command_line.h"
 
-/* Writes PROGRAM.1, and PROGRAM-COMMAND.1 for each command that the help lists, into `folder`. Appends their paths. */
-SW_MUST_CHECK bool sw_manual_write(const sw_program *program, const char *folder, sw_arena *arena, sw_strings *paths,
+/* Writes PROGRAM.SECTION, and PROGRAM-COMMAND.SECTION for each command that the help lists. Appends their paths. */
+SW_MUST_CHECK bool sw_manual_write(const sw_program *program, int section, const char *folder, sw_arena *arena, sw_strings *paths,
                                    sw_error **err);
 
 /* The script for bash, zsh or fish. Any other shell is a usage error. */

@@ -3,11 +3,13 @@
 #include "format/support/json.h"
 #include "registry-server/admin/commands.h"
 
+enum { SECTION = 8 }; /* swpm-registry(1) is the page of `swpm registry`. */
+
 static bool manual_run(void *user, sw_error **err)
 {
     const admin_invocation *invocation = user;
     sw_strings paths = {0};
-    if (!sw_manual_write(invocation->program, invocation->arguments->operands.items[0], invocation->arena, &paths, err))
+    if (!sw_manual_write(invocation->program, SECTION, invocation->arguments->operands.items[0], invocation->arena, &paths, err))
         return false;
     admin_report(invocation, sw_json_from_strings(&paths), "Wrote %zu manual pages", paths.count);
     return true;
@@ -29,7 +31,7 @@ const sw_command admin_manual = {
     .operands = "DIR",
     .min_operands = 1,
     .max_operands = 1,
-    .examples = (const sw_example[]){{"swpm-registry manual ~/.local/share/man/man1", NULL}, {0}},
+    .examples = (const sw_example[]){{"swpm-registry manual ~/.local/share/man/man8", NULL}, {0}},
     .run = manual_run,
 };
 

@@ -9,7 +9,7 @@ typedef SW_VEC(const sw_skill *) sw_skill_list;
 /* Skills get the ids of their places in the list. `stamp` identifies all that the index was made from. */
 SW_MUST_CHECK bool sw_find_index_build(const sw_skill_list *skills, const sw_vectors *vectors, const sw_digest *stamp,
                                        sw_arena *arena, sw_find_index **out, sw_error **err);
-SW_MUST_CHECK bool sw_find_index_save(sw_find_index *index, const char *path, sw_error **err);
+bool sw_find_index_save(sw_find_index *index, const char *path, sw_error **err);
 /* NULL when the file is missing, damaged, or has another stamp. */
 sw_find_index *sw_find_index_load(const char *path, const sw_vectors *vectors, const sw_digest *stamp, sw_arena *arena);
 

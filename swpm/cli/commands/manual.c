@@ -6,7 +6,7 @@ static bool manual_run(void *invocation, sw_error **err)
 {
     cli_context *cli = invocation;
     sw_strings paths = {0};
-    if (!sw_manual_write(cli->program, cli_operand(cli, 0), cli->arena, &paths, err))
+    if (!sw_manual_write(cli->program, 1, cli_operand(cli, 0), cli->arena, &paths, err))
         return false;
     if (cli->json)
         cli_print_json(cli, sw_json_from_strings(&paths));
