@@ -231,8 +231,10 @@ bool sw_search_index_query(sw_search_index *index, const sw_search_query *query,
         return true;
     if (!read_totals(&scan, err))
         return false;
-    SW_AUTO_FREE tally *tallies = scan.tallies = sw_alloc((scan.id_count + 1) * sizeof(tally));
-    SW_AUTO_FREE uint32_t *matched = scan.matched = sw_alloc((scan.id_count + 1) * sizeof(uint32_t));
+    SW_AUTO_FREE tally *tallies = sw_alloc((scan.id_count + 1) * sizeof(tally));
+    SW_AUTO_FREE uint32_t *matched = sw_alloc((scan.id_count + 1) * sizeof(uint32_t));
+    scan.tallies = tallies;
+    scan.matched = matched;
 
     bool corrected = false;
     SW_EACH (word, &words) {

@@ -90,7 +90,8 @@ static void add_examples(sw_buf *page, const sw_example *example)
     }
 }
 
-static void write_command(sw_buf *page, int section, sw_arena *arena, const sw_program *program, const sw_command *command)
+static void write_command(sw_buf *page, int section, sw_arena *arena, const sw_program *program,
+                          const sw_command *command)
 {
     const char *path = sw_arena_format(arena, "%s %s", program->name, command->name);
     add_opening(page, section, sw_arena_format(arena, "%s-%s", program->name, command->name), command->summary);
@@ -148,14 +149,17 @@ static void write_program(sw_buf *page, int section, const sw_program *program)
         add(page, ".TP\n", "`%zu`", status);
         add(page, "", "%s", statuses[status]);
     }
-    add(page, ".SH SEE ALSO\n", "`swpm`(1), `swpm-registry`(8), and the guides in `share/doc/swpm/docs` under the installation's prefix.");
+    add(page, ".SH SEE ALSO\n",
+        "`swpm`(1), `swpm-registry`(8), and the guides in `share/doc/swpm/docs` under the installation's prefix.");
 }
 
-bool sw_manual_write(const sw_program *program, int section, const char *folder, sw_arena *arena, sw_strings *paths, sw_error **err)
+bool sw_manual_write(const sw_program *program, int section, const char *folder, sw_arena *arena, sw_strings *paths,
+                     sw_error **err)
 {
     SW_AUTO_BUF sw_buf page = {0};
     write_program(&page, section, program);
-    const char *stem = sw_path_join(arena, folder, program->name), *path = sw_arena_format(arena, "%s.%d", stem, section);
+    const char *stem = sw_path_join(arena, folder, program->name),
+               *path = sw_arena_format(arena, "%s.%d", stem, section);
     if (!sw_file_write(AT_FDCWD, path, sw_buf_view(&page), 0, err))
         return false;
     SW_PUSH(arena, paths, path);

@@ -9,7 +9,8 @@ static bool manual_run(void *user, sw_error **err)
 {
     const admin_invocation *invocation = user;
     sw_strings paths = {0};
-    if (!sw_manual_write(invocation->program, SECTION, invocation->arguments->operands.items[0], invocation->arena, &paths, err))
+    if (!sw_manual_write(invocation->program, SECTION, invocation->arguments->operands.items[0], invocation->arena,
+                         &paths, err))
         return false;
     admin_report(invocation, sw_json_from_strings(&paths), "Wrote %zu manual pages", paths.count);
     return true;

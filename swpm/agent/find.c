@@ -1,0 +1,130 @@
+/* Chooses among the skills that a project offers. */
+#include "swpm/agent/find.h"
+#include "swpm/agent/ranking.h"
+#include <math.h>
+
+static void free_inventory(void *inventory)
+{
+    sw_inventory_free(inventory);
+}
+
+/* The arena keeps it, as offers point into it. */
+static bool open_inventory(sw_project *project, sw_arena *arena, sw_inventory **out, sw_error **err)
+{
+    if (!sw_inventory_open(project, out, err))
+        return false;
+    sw_arena_own(arena, *out, free_inventory);
+    return true;
+}
+
+static void consider(sw_inventory *inventory, sw_installed *installed, double score, const sw_choice *choice,
+                     sw_arena *arena, sw_offers *out)
+{
+    const sw_skill *skill = installed ? sw_offered_skill(inventory, installed) : NULL;
+    if (skill && (!choice->callable_only || sw_tool_is_callable(skill)))
+        SW_PUSH(arena, out, (sw_offer){skill, installed->path, score});
+}
+
+/* Stops at `most`, so that no more manifests are read than are needed. */
+static sw_offers first_by_name(sw_inventory *inventory, const sw_choice *choice, size_t most, sw_arena *arena)
+{
+    sw_offers offers = {0};
+    for (size_t i = 0; i < inventory->winners.count && offers.count < most; i++)
+        consider(inventory, inventory->winners.items[i], 0, choice, arena, &offers);
+    return offers;
+}
+
+static void add_the_rest(const sw_offers *all, sw_arena *arena, sw_offers *out)
+{
+    sw_map taken = {0};
+    SW_EACH (offer, out)
+        sw_map_put(arena, &taken, offer->skill->name, offer->skill);
+    SW_EACH (offer, all)
+        if (!sw_map_find(&taken, offer->skill->name))
+            SW_PUSH(arena, out, *offer);
+}
+
+bool sw_offers_choose(sw_project *project, const sw_choice *choice, sw_arena *arena, sw_offers *out, sw_error **err)
+{
+    *out = (sw_offers){0};
+    const size_t limit = choice->limit ? choice->limit : SIZE_MAX - 1;
+    sw_inventory *inventory = NULL;
+    if (!open_inventory(project, arena, &inventory, err))
+        return false;
+    if (!choice->task) {
+        *out = first_by_name(inventory, choice, limit, arena);
+        return true;
+    }
+    sw_ranking ranking;
+    if (!sw_rank(inventory, choice->task, choice->callable_only ? 0 : choice->limit, arena, &ranking, err))
+        return false;
+    for (size_t i = 0; i < ranking.names.count && out->count < limit; i++)
+        consider(inventory, sw_map_find(&inventory->by_name, ranking.names.items[i]), ranking.hits.items[i].score,
+                 choice, arena, out);
+    if (choice->all_when_few && out->count < limit) {
+        const sw_offers all = first_by_name(inventory, choice, limit + 1, arena);
+        if (all.count <= limit)
+            add_the_rest(&all, arena, out);
+    }
+    return true;
+}
+
+bool sw_offers_list(sw_project *project, sw_arena *arena, sw_offers *out, sw_error **err)
+{
+    return sw_offers_choose(project, &(sw_choice){0}, arena, out, err);
+}
+
+bool sw_find(sw_project *project, const char *task, size_t limit, sw_arena *arena, sw_offers *out, sw_error **err)
+{
+    return sw_offers_choose(project, &(sw_choice){.task = task, .limit = limit}, arena, out, err);
+}
+
+static sw_installed *named_by_tool(const sw_inventory *inventory, const char *name)
+{
+    SW_AUTO(sw_arena) scratch = sw_arena_new();
+    SW_EACH (winner, &inventory->winners)
+        if (sw_equal(sw_tool_name(scratch, (*winner)->name), name))
+            return *winner;
+    return NULL;
+}
+
+bool sw_offer_by_tool(sw_project *project, const char *name, sw_arena *arena, sw_offer *out, sw_error **err)
+{
+    sw_inventory *inventory = NULL;
+    if (!open_inventory(project, arena, &inventory, err))
+        return false;
+    sw_installed *installed = named_by_tool(inventory, name);
+    const sw_skill *skill = NULL;
+    if ((!installed && !sw_inventory_find(inventory, name, &installed, err)) ||
+        !sw_installed_is_offered(installed, err) || !sw_installed_skill(inventory, installed, &skill, err))
+        return false;
+    if (skill->user_only)
+        return sw_error_raise(err, SW_FAILED, "not_found", "`%s` is not offered to models: it sets `%s`", skill->name,
+                              "disable-model-invocation");
+    *out = (sw_offer){skill, installed->path, 0};
+    return true;
+}
+
+sw_tools sw_offers_tools(sw_arena *arena, const sw_offers *offers)
+{
+    sw_tools tools = {0};
+    SW_EACH (offer, offers)
+        if (sw_tool_is_callable(offer->skill))
+            SW_PUSH(arena, &tools, sw_tool_from_skill(arena, offer->skill));
+    return tools;
+}
+
+json_t *sw_offers_to_json(const sw_offers *offers)
+{
+    SW_AUTO(sw_arena) arena = sw_arena_new();
+    json_t *list = json_array();
+    SW_EACH (offer, offers) {
+        const sw_skill *skill = offer->skill;
+        const char *tool = sw_tool_is_callable(skill) ? sw_tool_name(arena, skill->name) : NULL;
+        json_array_append_new(list, json_pack("{s:s,s:s?,s:o,s:o,s:s?,s:f}", "name", skill->name, "version",
+                                              skill->version, "description", sw_json_from_text(skill->description),
+                                              "path", sw_json_from_text(offer->path), "tool", tool, "score",
+                                              round(offer->score * 1000) / 1000));
+    }
+    return list;
+}
