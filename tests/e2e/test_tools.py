@@ -1,6 +1,8 @@
 """swpm tools, and `run` answering a model's calls, for each vendor."""
 
 import json
+import re
+import shutil
 
 import jsonschema
 import pytest
@@ -14,7 +16,7 @@ SDKS = ["typescript@5.9.3", "@types/node@20.9.5", "@anthropic-ai/sdk@1.25.0", "o
         "@aws-sdk/client-bedrock-runtime@3.1199.0", "ollama@0.6.4"]
 LONG = "a" * 60
 SCHEMAS = {
-    "acme/echo": {"type": "object", "required": ["text", "confirmed"], "properties": {
+    "acme/echo": {"type": "object", "required": ["text"], "properties": {
         "text": {"type": "string", "minLength": 2, "format": "uri"},
         "max-rows": {"type": "integer", "minimum": 1, "default": 5},
         "max_rows": {"enum": ["few", "many"]},
@@ -32,7 +34,6 @@ SCHEMAS = {
                                       "required": ["a"]},
                                      {"properties": {"do": {"const": "cut"}, "a": {"type": "integer"}}}]},
 }
-SCHEMAS["acme/echo"]["required"].remove("confirmed")
 
 
 @pytest.fixture
@@ -179,3 +180,41 @@ TYPES = {
     "bedrock": ("Bedrock.Tool[]", "Bedrock.ContentBlock[]"),
     "ollama": ("Ollama.Tool[]", "Ollama.Message[]"),
 }
+IMPORTS = """
+import type Anthropic from "@anthropic-ai/sdk";
+import type OpenAI from "openai";
+import * as Gemini from "@google/genai";
+import type * as Bedrock from "@aws-sdk/client-bedrock-runtime";
+import type * as Ollama from "ollama";
+"""
+
+
+def typescript(vendor, value):
+    text = json.dumps(value)
+    if vendor == "gemini":
+        return re.sub(r'"type": "([A-Z]+)"', r'"type": Gemini.Type.\1', text)
+    # Ollama's server reads nested properties, which its SDK's types leave out: extra members must pass there.
+    return f"[...new Set({text})]" if vendor == "ollama" else text
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("bundles", [False, True], ids=["ours", "skillware"])
+def test_shapes_fit_the_vendors_sdk_types(user, skills, request, bundles):
+    if bundles:
+        user.env["SWPM_PATH"] = request.getfixturevalue("real_repos") / "skillware/skills"
+    lines = [IMPORTS, '// @ts-expect-error\nconst wrong: Anthropic.Tool = {"name": "a", "parameters": {}};']
+    for number, (vendor, (tools_type, results_type)) in enumerate(TYPES.items()):
+        tools = user.swpm("tools", "--for", vendor).json
+        by_name = vendor_rules.declarations(vendor, tools)
+        assert sum("__" in name for name in by_name) >= (18 if bundles else 1)
+        for declaration in by_name.values():
+            vendor_rules.check(vendor, declaration)
+        calls = [call_for(vendor, name, {})[0] for name in ("acme_echo", "acme__echo")]
+        results = answer(user, vendor, calls, status=4).json
+        lines += [f"const tools{number}: {tools_type} = {typescript(vendor, tools)};",
+                  f"const results{number}: {results_type} = {json.dumps(results)};"]
+    modules = npm_modules(*SDKS)
+    write_files(user.project, {"shapes.mts": "\n".join(lines)})
+    (user.project / "node_modules").symlink_to(modules)
+    user.run(shutil.which("node"), modules / "typescript/bin/tsc", "--noEmit", "--strict", "--skipLibCheck",
+             "--module", "nodenext", "--target", "es2022", "shapes.mts")
