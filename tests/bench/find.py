@@ -8,10 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "e2e"))
-
-from support.finding import ToolE  # noqa: E402
-from support.user import SHARED_DATA, User, write_skill  # noqa: E402
+from support.finding import ToolE
+from support.user import SHARED_DATA, User, write_skill
 
 TASKS = ["write a multi-stage Dockerfile", "my postgres query is slow and I need to know which index to add",
          "review this pull request for security problems"]
