@@ -28,12 +28,11 @@ bool sw_spelling_complete(sw_db *db, const char *prefix, sw_arena *arena, sw_str
 {
     if (!is_spelled(prefix) || strlen(prefix) < MIN_PREFIX_BYTES)
         return true;
-    SW_AUTO_ROWS sw_rows rows =
-        sw_db_query(db,
-                    "SELECT word FROM (SELECT word FROM search_words WHERE word > ? AND word < ? LIMIT ?)"
-                    " ORDER BY length(word), word LIMIT ?",
-                    "ttii", prefix, sw_arena_format(arena, "%s\xff", prefix), (int64_t)MAX_WORDS_SCANNED,
-                    (int64_t)MAX_COMPLETIONS);
+    SW_AUTO_ROWS sw_rows rows = sw_db_query(
+        db,
+        "SELECT word FROM (SELECT word FROM search_words WHERE word > ? AND word < ? LIMIT ?)"
+        " ORDER BY length(word), word LIMIT ?",
+        "ttii", prefix, sw_arena_format(arena, "%s\xff", prefix), (int64_t)MAX_WORDS_SCANNED, (int64_t)MAX_COMPLETIONS);
     while (sw_rows_next(&rows))
         SW_PUSH(arena, out, sw_rows_text(&rows, 0, arena));
     return sw_rows_finish(&rows, err);
@@ -94,7 +93,7 @@ bool sw_spelling_correct(sw_db *db, const char *word, sw_arena *arena, sw_string
     fix.slips = fix.word.length >= MIN_BYTES_FOR_TWO_SLIPS ? 2 : 1;
     if (!consider_likely_words(&fix, err))
         return false;
-    SW_EACH(nearest, &fix.nearest)
+    SW_EACH (nearest, &fix.nearest)
         SW_PUSH(arena, out, *nearest);
     return true;
 }

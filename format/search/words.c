@@ -40,21 +40,15 @@ static character_class classify(int32_t code)
 {
     switch (utf8proc_category(code)) {
     case UTF8PROC_CATEGORY_LU:
-    case UTF8PROC_CATEGORY_LT:
-        return UPPER;
-    case UTF8PROC_CATEGORY_LL:
-        return LOWER;
+    case UTF8PROC_CATEGORY_LT: return UPPER;
+    case UTF8PROC_CATEGORY_LL: return LOWER;
     case UTF8PROC_CATEGORY_LO:
     case UTF8PROC_CATEGORY_LM:
-    case UTF8PROC_CATEGORY_NL:
-        return is_unspaced(code) ? UNSPACED : LOWER;
+    case UTF8PROC_CATEGORY_NL: return is_unspaced(code) ? UNSPACED : LOWER;
     case UTF8PROC_CATEGORY_MN:
-    case UTF8PROC_CATEGORY_MC:
-        return MARK;
-    case UTF8PROC_CATEGORY_ND:
-        return DIGIT;
-    default:
-        return SEPARATOR;
+    case UTF8PROC_CATEGORY_MC: return MARK;
+    case UTF8PROC_CATEGORY_ND: return DIGIT;
+    default: return SEPARATOR;
     }
 }
 
@@ -132,8 +126,8 @@ static size_t decode(sw_str text, character **out)
             codes = sw_realloc(codes, capacity * sizeof(*codes));
         }
         int32_t code = 0;
-        utf8proc_ssize_t used = utf8proc_iterate((const utf8proc_uint8_t *)text.data + at,
-                                                 (utf8proc_ssize_t)(text.length - at), &code);
+        utf8proc_ssize_t used =
+            utf8proc_iterate((const utf8proc_uint8_t *)text.data + at, (utf8proc_ssize_t)(text.length - at), &code);
         at += used > 0 ? (size_t)used : 1;
         if (used <= 1) {
             codes[count++] = used == 1 ? code : ' ';
@@ -178,7 +172,22 @@ bool sw_word_is_filler(const char *word)
 {
     /* Sorted. The single letters and `ll`, `re` and `ve` are what an apostrophe leaves. */
     static const char fillers[][12] = {
-        "a", "about", "above", "after", "again", "against", "all", "also", "am", "an", "and", "any", "are", "as", "at", "be", "because", "been", "before", "being", "below", "between", "both", "but", "by", "can", "cannot", "could", "d", "did", "do", "does", "doing", "don", "down", "during", "each", "few", "for", "from", "further", "had", "has", "have", "having", "he", "her", "here", "hers", "herself", "him", "himself", "his", "how", "i", "if", "in", "into", "is", "it", "its", "itself", "just", "ll", "m", "may", "me", "might", "more", "most", "must", "my", "myself", "no", "nor", "not", "of", "off", "on", "once", "only", "or", "other", "our", "ours", "ourselves", "out", "over", "own", "please", "re", "s", "same", "shall", "she", "should", "so", "some", "such", "t", "than", "that", "the", "their", "theirs", "them", "themselves", "then", "there", "these", "they", "this", "those", "through", "to", "too", "under", "until", "up", "us", "ve", "very", "was", "we", "were", "what", "when", "where", "which", "while", "who", "whom", "whose", "why", "will", "with", "would", "you", "your", "yours", "yourself", "yourselves",
+        "a",      "about", "above", "after",   "again",     "against",  "all",        "also",       "am",
+        "an",     "and",   "any",   "are",     "as",        "at",       "be",         "because",    "been",
+        "before", "being", "below", "between", "both",      "but",      "by",         "can",        "cannot",
+        "could",  "d",     "did",   "do",      "does",      "doing",    "don",        "down",       "during",
+        "each",   "few",   "for",   "from",    "further",   "had",      "has",        "have",       "having",
+        "he",     "her",   "here",  "hers",    "herself",   "him",      "himself",    "his",        "how",
+        "i",      "if",    "in",    "into",    "is",        "it",       "its",        "itself",     "just",
+        "ll",     "m",     "may",   "me",      "might",     "more",     "most",       "must",       "my",
+        "myself", "no",    "nor",   "not",     "of",        "off",      "on",         "once",       "only",
+        "or",     "other", "our",   "ours",    "ourselves", "out",      "over",       "own",        "please",
+        "re",     "s",     "same",  "shall",   "she",       "should",   "so",         "some",       "such",
+        "t",      "than",  "that",  "the",     "their",     "theirs",   "them",       "themselves", "then",
+        "there",  "these", "they",  "this",    "those",     "through",  "to",         "too",        "under",
+        "until",  "up",    "us",    "ve",      "very",      "was",      "we",         "were",       "what",
+        "when",   "where", "which", "while",   "who",       "whom",     "whose",      "why",        "will",
+        "with",   "would", "you",   "your",    "yours",     "yourself", "yourselves",
     };
     return bsearch(word, fillers, SW_COUNT(fillers), sizeof(fillers[0]), compare_with_filler) != NULL;
 }

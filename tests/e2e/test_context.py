@@ -50,7 +50,8 @@ def test_modes(user):
     assert "- code: Code zzyzx." in brief and max(len(line.split(": ", 1)[1]) for line in brief) <= 160
     tools = user.swpm("context", "--mode", "tools-only", "--for", "zzyzx", "-k", "1").stdout
     assert "### `code`" in tools and "- `n` (integer, required): How many" in tools and "prose" not in tools
-    assert listed(user, "--mode", "full", "--for", "prose", "-k", "1")["prose"].findtext("instructions") == "\n# prose\n"
+    full = listed(user, "--mode", "full", "--for", "prose", "-k", "1")
+    assert full["prose"].findtext("instructions") == "\n# prose\n"
     assert "tools-only" in user.swpm("context", "--mode", "long", status=2).stderr
 
 

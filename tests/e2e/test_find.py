@@ -86,7 +86,7 @@ def test_the_index_follows_edits_installs_and_removals(user, skills):
 
 
 def test_what_no_model_may_use_is_not_found(user, skills):
-    write_files(skills / "mine", {"SKILL.md": "---\nname: mine\ndescription: zzyzx\ndisable-model-invocation: true\n---\n"})
+    write_files(skills, {"mine/SKILL.md": "---\ndescription: zzyzx\ndisable-model-invocation: true\n---\n"})
     user.new_registry()
     for name in ("taken", "withdrawn"):
         user.publish(name, description="zzyzx")

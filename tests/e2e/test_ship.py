@@ -71,7 +71,8 @@ def test_the_manual_covers_every_command_and_flag(user, prefix, program):
 def bash_offers(user, prefix, line):
     script = 'source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); "_$1"; echo "${COMPREPLY[@]}"'
     words = line.split(" ")
-    return user.run("bash", "-c", script, "-", prefix / "share/bash-completion/completions" / words[0], *words).stdout.split()
+    completions = prefix / "share/bash-completion/completions" / words[0]
+    return user.run("bash", "-c", script, "-", completions, *words).stdout.split()
 
 
 def fish_offers(user, prefix, line):

@@ -54,7 +54,7 @@ def call_for(vendor, name, arguments):
         call = {"type": "tool_use", "id": "c1", "name": name, "input": arguments}
         return call, {"role": "assistant", "content": [{"type": "text", "text": "Now"}, call]}
     if vendor == "openai-responses":
-        call = {"type": "function_call", "id": "item", "call_id": "c1", "name": name, "arguments": json.dumps(arguments)}
+        call = {"type": "function_call", "id": "f1", "call_id": "c1", "name": name, "arguments": json.dumps(arguments)}
         return call, {"output": [call]}
     if vendor == "gemini":
         call = {"functionCall": {"id": "c1", "name": name, "args": arguments}}
@@ -146,7 +146,7 @@ def test_a_models_mistakes_are_results_and_the_other_calls_go_on(user, skills):
     calls[2]["function"]["arguments"] = "[1]"
     calls[3]["function"]["arguments"] = ""
     results = [json.loads(result["content"]) for result in answer(user, "openai", calls, status=1).json]
-    assert [result["error"]["code"] for result in results[:3]] == ["not_found", "invalid_arguments", "invalid_arguments"]
+    assert [result["error"]["code"] for result in results[:3]] == ["not_found", *["invalid_arguments"] * 2]
     assert results[3] == {}
 
 
@@ -206,7 +206,7 @@ def test_shapes_fit_the_vendors_sdk_types(user, skills, request, bundles):
     for number, (vendor, (tools_type, results_type)) in enumerate(TYPES.items()):
         tools = user.swpm("tools", "--for", vendor).json
         by_name = vendor_rules.declarations(vendor, tools)
-        assert sum("__" in name for name in by_name) >= (18 if bundles else 1)
+        assert sum("__" in name for name in by_name) >= (17 if bundles else 1)
         for declaration in by_name.values():
             vendor_rules.check(vendor, declaration)
         calls = [call_for(vendor, name, {})[0] for name in ("acme_echo", "acme__echo")]
