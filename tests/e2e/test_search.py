@@ -55,7 +55,7 @@ def test_the_best_match_comes_first(searcher):
         ("INVOICES", "invoice-reader"),
         ("翻译", "fanyi"),
         ("議事録", "gijiroku"),
-        ('totals" OR name:* NEAR( &limit=0#', "invoice-reader"),
+        ('totals" OR x:* NEAR( &limit=0#', "invoice-reader"),
     ]:
         assert names(searcher, words)[0] == best, words
 
@@ -69,7 +69,7 @@ def test_what_is_withdrawn_is_not_offered(searcher):
 
 def test_what_a_person_sees(searcher):
     shown = searcher.swpm("search", "pdf", "--limit", "1")
-    assert shown.stdout.split()[3:5] == ["pdf", "1.0.0"] and "1 of 3" in shown.stderr
+    assert shown.stdout.split()[3:5] == ["pdf", "1.0.0"] and "--limit shows more" in shown.stderr
     assert "Understood as `kubernetes`" in searcher.swpm("search", "kuberentes").stderr
     nothing = searcher.swpm("search", "zzzzzz")
     assert nothing.stdout == "" and "No skill in `team` matches" in nothing.stderr

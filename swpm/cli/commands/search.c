@@ -33,8 +33,8 @@ static void show_found(cli_context *cli, const char *registry, const sw_found_sk
                 sw_text_summary(cli->arena, sw_str_from(skill->description), SHOWN_DESCRIPTION_CHARACTERS));
     }
     cli_print_table(cli, 3, &cells);
-    if (found->total > found->skills.count)
-        cli_say(cli, CLI_DIM, "%zu of %zu in `%s`; --limit shows more\n", found->skills.count, found->total, registry);
+    if (found->has_more)
+        cli_say(cli, CLI_DIM, "These are the first %zu in `%s`; --limit shows more\n", found->skills.count, registry);
 }
 
 static bool search_run(void *invocation, sw_error **err)
