@@ -83,8 +83,8 @@ static void put_initials(sw_buf *out, const char *name)
 {
     const char *base = sw_name_base(name);
     const char *hyphen = strchr(base, '-');
-    const char initials[] = {(char)toupper((unsigned char)base[0]),
-                             (char)(hyphen ? toupper((unsigned char)hyphen[1]) : base[base[0] != '\0']), '\0'};
+    const char *second = hyphen ? hyphen + 1 : base + 1;
+    const char initials[] = {(char)toupper((unsigned char)*base), (char)toupper((unsigned char)*second), '\0'};
     SW_HTML(out, "<text x=\"20\" y=\"25.5\">%s</text>", initials);
 }
 

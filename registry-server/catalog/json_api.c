@@ -32,7 +32,7 @@ static bool get_registry(http_exchange *exchange, sw_error **err)
         !database_count_labels(visit.db, FACET_PUBLISHER, NULL, &publishers, err))
         return false;
     return reply(&visit,
-                 json_pack("{ss+ sb sI sI sI sI}", "identity", "sha256:", sw_digest_hex(&visit.registry.identity).text,
+                 json_pack("{ss sb sI sI sI sI}", "identity", sw_digest_hex(&visit.registry.identity).text,
                            "mirror", visit.is_mirror, "epoch", (json_int_t)visit.registry.checkpoint.epoch, "log_size",
                            (json_int_t)visit.registry.checkpoint.size, "skills", (json_int_t)skills, "publishers",
                            (json_int_t)publishers));

@@ -4,7 +4,7 @@
 #include "registry-server/catalog/assets.h"
 #include "registry-server/database/labels.h"
 
-enum { LISTED_DESCRIPTION_CHARACTERS = 220 };
+enum { LISTED_DESCRIPTION_CHARACTERS = 300 };
 
 void layout_search_form(const catalog_visit *visit)
 {
@@ -65,7 +65,7 @@ void layout_end(const catalog_visit *visit)
     SW_HTML_MARKUP(visit->out, "</main>\n");
     if (visit->db)
         SW_HTML(visit->out,
-                "<footer><div class=\"wrap\"><p class=\"digest\">%s <code>sha256:%s</code></p>"
+                "<footer><div class=\"wrap\"><p class=\"digest\">%s <code>%s</code></p>"
                 "<p><a href=\"%p/checkpoint\">Signed checkpoint</a> · <a href=\"%p/api/v1/registry\">JSON API</a></p>"
                 "</div></footer>\n",
                 visit->is_mirror ? "A read-only mirror of registry" : "Registry",
@@ -75,7 +75,11 @@ void layout_end(const catalog_visit *visit)
 
 void layout_command(const catalog_visit *visit, const char *command)
 {
-    SW_HTML(visit->out, "<div class=\"command\"><code>%s</code></div>\n", command);
+    SW_HTML_MARKUP(visit->out, "<div class=\"command\"><code>");
+    sw_str rest = sw_str_from(command);
+    for (sw_str word; sw_str_next(&rest, ' ', &word);) /* So that lines break between words, and not at hyphens. */
+        SW_HTML(visit->out, "<span>%.*s</span>%s", SW_STR_ARG(word), rest.length > 0 ? " " : "");
+    SW_HTML_MARKUP(visit->out, "</code></div>\n");
 }
 
 void layout_date(const catalog_visit *visit, int64_t time)

@@ -24,7 +24,7 @@ static void write_first_steps(const catalog_visit *visit)
 {
     SW_HTML(visit->out, "<section class=\"stack tight\" id=\"start\"><h2>Use this %s</h2>",
             visit->is_mirror ? "mirror" : "registry");
-    layout_command(visit, sw_arena_format(visit->arena, "swpm registry add team %s --id sha256:%s",
+    layout_command(visit, sw_arena_format(visit->arena, "swpm registry add team %s --id %s",
                                           sw_text_shell_word(visit->arena, visit_registry_url(visit)),
                                           sw_digest_hex(&visit->registry.identity).text));
     SW_HTML_MARKUP(visit->out, "<p class=\"muted\">swpm checks all that it fetches against this identity. Compare it "

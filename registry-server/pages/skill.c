@@ -156,17 +156,19 @@ bool skill_view_write(const skill_view *view, const char *tab, skill_tab_functio
     write_tabs(view, current);
     SW_HTML_MARKUP(visit->out, "</div></div>\n<div class=\"wrap stack\">\n");
     write_notices(view);
-    /* The sidebar is written first, so that a phone and a screen reader reach the install command early. */
     if (!current->is_wide) {
-        SW_HTML(visit->out, "<div class=\"columns release%s\">", current == find_tab(view, NULL) ? "" : " secondary");
-        skill_sidebar_write(view);
+        SW_HTML_MARKUP(visit->out, "<div class=\"columns release\">");
+        skill_sidebar_write_use(view);
     }
     SW_HTML_MARKUP(visit->out, "<div class=\"stack\">\n");
     if (!(content ? content : current->write)(view, err))
         return false;
-    if (!current->is_wide)
+    SW_HTML_MARKUP(visit->out, "</div>");
+    if (!current->is_wide) {
+        skill_sidebar_write_origin(view);
         SW_HTML_MARKUP(visit->out, "</div>");
-    SW_HTML_MARKUP(visit->out, "</div></div>\n");
+    }
+    SW_HTML_MARKUP(visit->out, "</div>\n");
     layout_end(visit);
     return true;
 }

@@ -31,20 +31,22 @@ static void write_constraints(sw_buf *out, const json_t *schema)
         {"enum", "One of"},     {"const", "Always"},  {"default", "Default"},  {"minimum", "At least"},
         {"maximum", "At most"}, {"format", "Format"}, {"pattern", "Matching"}, {"examples", "For example"},
     };
+    SW_HTML_MARKUP(out, "<p class=\"muted constraints\">");
     for (size_t i = 0; i < SW_COUNT(shown); i++) {
         const json_t *value = json_object_get(schema, shown[i][0]);
         if (!value)
             continue;
         const bool is_list =
             json_is_array(value) && !sw_equal(shown[i][0], "default") && !sw_equal(shown[i][0], "const");
-        SW_HTML(out, "<p class=\"muted\">%s:", shown[i][1]);
+        SW_HTML(out, "<span>%s:", shown[i][1]);
         for (size_t item = 0; item < (is_list ? json_array_size(value) : 1); item++) {
             SW_HTML(out, "%s <code>", item ? "," : "");
             write_json(out, is_list ? json_array_get(value, item) : value, 0);
             SW_HTML_MARKUP(out, "</code>");
         }
-        SW_HTML_MARKUP(out, "</p>");
+        SW_HTML_MARKUP(out, "</span> ");
     }
+    SW_HTML_MARKUP(out, "</p>");
 }
 
 typedef struct {

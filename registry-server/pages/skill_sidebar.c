@@ -134,17 +134,23 @@ static void write_package(const skill_view *view)
             sw_content_digest_text(&entry->content_digest).text);
 }
 
-void skill_sidebar_write(const skill_view *view)
+void skill_sidebar_write_use(const skill_view *view)
 {
-    sw_buf *out = view->visit.out;
-    SW_HTML_MARKUP(out, "<aside class=\"stack\" aria-label=\"About this release\">\n");
-    if (view->contents && view->release.state == SW_RELEASE_LIVE)
+    if (!view->contents)
+        return;
+    SW_HTML_MARKUP(view->visit.out, "<aside class=\"stack\" aria-label=\"Using this release\">\n");
+    if (view->release.state == SW_RELEASE_LIVE)
         write_install(view);
-    if (view->contents)
-        write_requests(out, view->contents->skill);
+    write_requests(view->visit.out, view->contents->skill);
+    SW_HTML_MARKUP(view->visit.out, "</aside>\n");
+}
+
+void skill_sidebar_write_origin(const skill_view *view)
+{
+    SW_HTML_MARKUP(view->visit.out, "<aside class=\"stack\" aria-label=\"Origin of this release\">\n");
     write_publisher(view);
     if (view->contents)
         write_provenance(&view->visit, &view->contents->release.provenance);
     write_package(view);
-    SW_HTML_MARKUP(out, "</aside>\n");
+    SW_HTML_MARKUP(view->visit.out, "</aside>\n");
 }

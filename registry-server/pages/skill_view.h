@@ -23,7 +23,9 @@ skill_tab_function tab_instructions, tab_interface, tab_versions, tab_dependenci
 /* The whole page. `tab` is as in the address, or NULL for the first; `content`, unless NULL, stands in for its own. */
 SW_MUST_CHECK bool skill_view_write(const skill_view *view, const char *tab, skill_tab_function *content,
                                     sw_error **err);
-void skill_sidebar_write(const skill_view *view);
+/* The halves of the sidebar. On a phone, and to a screen reader, the tab's content comes between them. */
+void skill_sidebar_write_use(const skill_view *view);
+void skill_sidebar_write_origin(const skill_view *view);
 
 /* A Markdown file of the release, with its relative links leading to the others. False when it is too large. */
 SW_MUST_CHECK bool skill_markdown_write(const skill_view *view, const char *path, sw_str text);

@@ -100,7 +100,7 @@ static bool serve_run(void *user, sw_error **err)
                                         .workers = workers};
     if (!enter_working_folder(&options, url, arena, err))
         return false;
-    const char *identity = sw_arena_format(arena, "sha256:%s", sw_digest_hex(&registry.identity).text);
+    const char *identity = sw_arena_text(arena, sw_digest_hex(&registry.identity).text);
     admin_report(invocation, json_pack("{sssssI}", "url", url, "identity", identity, "skills", (json_int_t)skills),
                  "Serving %zu skill%s at %s\nTo use them: swpm registry add team %s --id %s\n", skills,
                  sw_plural(skills), url, url, identity);

@@ -46,9 +46,9 @@ def test_a_skill_stands_at_the_release_that_an_install_would_choose(registry):
         ("1.9.0", "revoked", "leaks"),
         ("1.2.0", "live", None),
     ]
-    assert "swpm install pdf@2.0.0-rc.1" in ask(registry.directory, "/skills/pdf@2.0.0-rc.1").text
+    assert "swpm install pdf@2.0.0-rc.1" in ask(registry.directory, "/skills/pdf@2.0.0-rc.1").words
     for withdrawn, words in (("1.10.0", "was yanked"), ("1.9.0", "was revoked")):
-        page = ask(registry.directory, f"/skills/pdf@{withdrawn}").text
+        page = ask(registry.directory, f"/skills/pdf@{withdrawn}").words
         assert words in page and "swpm install" not in page
     assert registry.request(ALICE, "unyank", "pdf", version="1.10.0") == "ok"
     assert found(registry.directory) == ["pdf@1.10.0"]

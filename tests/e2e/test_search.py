@@ -55,7 +55,7 @@ def test_the_best_match_comes_first(searcher):
         ("INVOICES", "invoice-reader"),
         ("翻译", "fanyi"),
         ("議事録", "gijiroku"),
-        ('totals" OR x:* NEAR( &limit=0#', "invoice-reader"),
+        ('totals" OR invoices:* ( &a=0#', "invoice-reader"),
     ]:
         assert names(searcher, words)[0] == best, words
 

@@ -87,7 +87,7 @@ def test_a_partial_mirror_has_a_read_only_catalog_that_follows_it(user, registry
     with servers.serve(PROGRAM, mirror) as server:
         assert names(server) == ["pdf"] and fetch(f"{server.url}/api/v1/registry").json["mirror"]
         assert "not mirrored" in fetch(f"{server.url}/skills/csv").text
-        front = fetch(server.url).text
+        front = fetch(server.url).words
         assert "read-only mirror" in front and "swpm publish" not in front
 
         before = snapshot(mirror)

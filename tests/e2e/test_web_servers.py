@@ -59,7 +59,7 @@ def test_a_skill_goes_from_author_to_user_and_is_revoked(site, new_user):
     noise = hashlib.shake_128(b"larger than nginx takes by default").digest(1_200_000)
     source = author.publish("acme/ledger", description="Balances books.", files={"noise.bin": noise})
 
-    command = re.search(r"<code>swpm (registry add .*?)</code>", fetch(site.url + "/").text).group(1)
+    command = re.search(r"swpm (registry add .*)", fetch(site.url + "/").words).group(1)
     user.swpm(*command.split())
     assert user.swpm("search", "balancing", "--json").json[0]["name"] == "acme/ledger"
     user.swpm("install", "acme/ledger")

@@ -1,7 +1,9 @@
 """Requests to a served registry: over HTTP, or straight to the program as a web server would make them."""
 
+import html
 import http.client
 import json
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +24,11 @@ class Answer:
     @property
     def text(self) -> str:
         return self.body.decode()
+
+    @property
+    def words(self) -> str:
+        """A page without its tags."""
+        return html.unescape(re.sub("<[^>]*>", "", self.text))
 
     @property
     def json(self) -> Any:
