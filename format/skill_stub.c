@@ -5,7 +5,7 @@
 
 enum { MAX_DESCRIPTION_CHARACTERS = 1024 }; /* What agents accept. */
 
-static void front_matter_write(const sw_skill *skill, const char *folder_name, sw_buf *out)
+void sw_skill_header_write(const sw_skill *skill, const char *folder_name, sw_buf *out)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
     const char *about = skill->description[0] ? skill->description : skill->short_description;
@@ -56,7 +56,7 @@ static void usage_write(const sw_skill *skill, sw_buf *out)
 
 void sw_skill_stub_write(const sw_skill *skill, const char *folder_name, sw_buf *out)
 {
-    front_matter_write(skill, folder_name, out);
+    sw_skill_header_write(skill, folder_name, out);
     sw_buf_printf(out, "\n# %s\n\n", skill->name);
     if (skill->entry_kind != SW_ENTRY_NONE || json_object_get(skill->extra, "chain"))
         usage_write(skill, out);

@@ -6,3 +6,5 @@
 /* Appends the whole file, which depends on nothing but its inputs. `folder_name` is the folder that will hold it,
  * which agents expect as its `name`. Set skill->instructions (as sw_skill_load does) to have them included. */
 void sw_skill_stub_write(const sw_skill *skill, const char *folder_name, sw_buf *out);
+/* Its front matter alone, which keeps the Agent Skills rules whatever the skill's own does. */
+void sw_skill_header_write(const sw_skill *skill, const char *folder_name, sw_buf *out);

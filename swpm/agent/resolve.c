@@ -1,0 +1,18 @@
+/* A skill with its instructions, for a caller that will hand them to a model. */
+#include "swpm/agent/resolve.h"
+#include "format/support/file.h"
+
+bool sw_installed_load_verified(sw_inventory *inventory, sw_installed *installed, const sw_skill **out, sw_error **err)
+{
+    const sw_skill *cached = NULL;
+    SW_AUTO(sw_tree) tree = NULL;
+    if (!sw_installed_verify(inventory, installed, err) || !sw_installed_skill(inventory, installed, &cached, err) ||
+        !sw_tree_open_folder(AT_FDCWD, installed->path, NULL, &tree, err))
+        return false;
+    const sw_skill_options options = {
+        .name = cached->name, .version = cached->version, .supplement = cached->supplement};
+    sw_skill *skill = NULL;
+    const bool loaded = sw_skill_load(tree, &options, inventory->arena, &skill, err);
+    *out = skill;
+    return loaded;
+}
