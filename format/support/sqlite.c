@@ -48,7 +48,7 @@ void sw_db_close(sw_db *db)
 {
     if (!db)
         return;
-    SW_EACH(kept, &db->statements.entries)
+    SW_EACH (kept, &db->statements.entries)
         sqlite3_finalize(kept->value);
     sqlite3_close(db->handle);
     sw_arena_free(db->arena);
@@ -99,7 +99,8 @@ bool sw_db_run(sw_db *db, sw_error **err, const char *sql, const char *types, ..
     va_start(values, types);
     sw_rows rows = start(db, sql, types, &values);
     va_end(values);
-    while (sw_rows_next(&rows)) {}
+    while (sw_rows_next(&rows)) {
+    }
     return sw_rows_finish(&rows, err);
 }
 

@@ -31,11 +31,10 @@ static bool get_registry(http_exchange *exchange, sw_error **err)
     if (!visit_begin(exchange, &visit, err) || !database_count_skills(visit.db, &skills, err) ||
         !database_count_labels(visit.db, FACET_PUBLISHER, NULL, &publishers, err))
         return false;
-    return reply(&visit,
-                 json_pack("{ss sb sI sI sI sI}", "identity", sw_digest_hex(&visit.registry.identity).text,
-                           "mirror", visit.is_mirror, "epoch", (json_int_t)visit.registry.checkpoint.epoch, "log_size",
-                           (json_int_t)visit.registry.checkpoint.size, "skills", (json_int_t)skills, "publishers",
-                           (json_int_t)publishers));
+    return reply(&visit, json_pack("{ss sb sI sI sI sI}", "identity", sw_digest_hex(&visit.registry.identity).text,
+                                   "mirror", visit.is_mirror, "epoch", (json_int_t)visit.registry.checkpoint.epoch,
+                                   "log_size", (json_int_t)visit.registry.checkpoint.size, "skills", (json_int_t)skills,
+                                   "publishers", (json_int_t)publishers));
 }
 
 static json_t *release_to_json(const sw_entry *entry)
@@ -86,10 +85,8 @@ static json_t *version_to_json(const database_release *release)
 static bool add_contents(const catalog_visit *visit, const sw_entry *entry, json_t *document, sw_error **err)
 {
     release_contents contents;
-    if (!contents_open(visit->db->registry_fd, entry, NULL, visit->arena, &contents, err)) {
-        visit->exchange->status = 500;
-        return false;
-    }
+    if (!contents_open(visit->db, entry, NULL, visit->arena, &contents, err))
+        return http_blame_server(visit->exchange);
     json_t *files = json_array();
     SW_EACH (file, &contents.files)
         json_array_append_new(files,

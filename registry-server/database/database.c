@@ -8,6 +8,7 @@
 
 SW_EMBEDDED(database_sql);
 
+#define NOTES_SUFFIX "-notes"
 enum { DATABASE_VERSION = 1 };
 
 /* The versions are in the name, so that a program never opens the tables of another. */
@@ -58,8 +59,11 @@ bool database_open(const char *directory, database **out, sw_error **err)
         sw_error_wrap(err, "cannot keep the catalog's database");
         return sw_error_hint(err, "set " STORE_PRIVATE_VARIABLE " to a folder that this user can write");
     }
+    self->notes_path = sw_format("%s" NOTES_SUFFIX, path);
     sqlite3_create_collation(sw_db_handle(self->db), "semver", SQLITE_UTF8, NULL, compare_versions);
-    if (!make_tables(self->db, err) || !sw_search_index_open(self->db, &self->index, err))
+    /* The write-ahead log would otherwise stay as large as the longest catching up made it. */
+    if (!sw_db_script(self->db, "PRAGMA journal_size_limit = 1000000", err) || !make_tables(self->db, err) ||
+        !sw_search_index_open(self->db, &self->index, err))
         return false;
     *out = SW_STEAL(self);
     return true;
@@ -73,6 +77,7 @@ void database_close(database *self)
         sw_search_index_free(self->index);
     sw_db_close(self->db);
     sw_auto_close(&self->registry_fd);
+    free(self->notes_path);
     free(self);
 }
 
@@ -89,7 +94,7 @@ bool database_is_superseded(const database *self, const char *directory)
 bool database_rebuild(const char *directory, sw_error **err)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
-    static const char *const suffixes[] = {"-wal", "-shm", ""};
+    static const char *const suffixes[] = {NOTES_SUFFIX, "-wal", "-shm", ""};
     const char *path = database_path(arena, directory);
     for (size_t i = 0; i < SW_COUNT(suffixes); i++)
         if (!sw_path_remove(AT_FDCWD, sw_arena_format(arena, "%s%s", path, suffixes[i]), err))

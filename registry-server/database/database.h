@@ -7,7 +7,8 @@
 typedef struct {
     sw_db *db;
     sw_search_index *index;
-    int registry_fd; /* The public folder. */
+    int registry_fd;  /* The public folder. */
+    char *notes_path; /* A folder beside the file: see contents.h. */
 } database;
 
 /* Makes it, in the private folder of `directory`, if it is missing. */

@@ -123,7 +123,7 @@ bool summary_refresh(const summary_sources *sources, int64_t skill_id, sw_error 
     if (latest.present && latest.state == SW_RELEASE_LIVE) {
         release_contents contents;
         SW_AUTO(sw_error) damage = NULL;
-        if (!contents_open(self->registry_fd, latest.entry, sources->packages, arena, &contents, &damage)) {
+        if (!contents_open(self, latest.entry, sources->packages, arena, &contents, &damage)) {
             /* One bad package must not take the catalog down. A fault of the machine may pass, so it is not kept. */
             if (damage->errnum && damage->errnum != ENOENT)
                 return sw_error_move(err, &damage);

@@ -72,7 +72,8 @@ static bool parse_query(http_exchange *exchange, sw_error **err)
 static bool parse_path(http_exchange *exchange, sw_error **err)
 {
     sw_str base = sw_str_from(http_variable(exchange, "SCRIPT_NAME"));
-    while (sw_str_take_suffix(&base, "/")) {}
+    while (sw_str_take_suffix(&base, "/")) {
+    }
     /* Links start with the base, where "//" would name another host. */
     if (base.length > 0 && (base.data[0] != '/' || sw_str_starts_with(base, "//")))
         return sw_error_set(err, "the web server's SCRIPT_NAME is not a path");

@@ -41,6 +41,12 @@ static bool dispatch(const http_application *application, http_exchange *exchang
     return sw_error_raise(err, SW_USAGE, "method_not_allowed", "`%s` takes only %s", exchange->path, methods);
 }
 
+bool http_blame_server(http_exchange *exchange)
+{
+    exchange->status = 500;
+    return false;
+}
+
 static bool find_directory(http_exchange *exchange, sw_error **err)
 {
     exchange->directory = http_variable(exchange, HTTP_DIRECTORY_VARIABLE);
@@ -70,7 +76,8 @@ static int error_status(const sw_error *error)
     return error->errnum ? 500 : 422;
 }
 
-/* A cause on the server names its files, which is for the operator. Without a web server, the caller is the operator. */
+/* A cause on the server names its files, which is for the operator. Without a web server, the caller is the operator.
+ */
 static void keep_cause_private(const http_exchange *exchange, sw_error **err, sw_buf *log)
 {
     SW_AUTO_FREE char *cause = sw_error_text(*err);

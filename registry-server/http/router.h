@@ -10,6 +10,9 @@
  * errors, 403 refusals, 500 anything with an errno (whose cause is logged, and not sent), and 422 for the rest. */
 typedef bool http_handler(http_exchange *exchange, sw_error **err);
 
+/* For a handler whose error is no fault of the request, whatever its kind. Returns false. */
+bool http_blame_server(http_exchange *exchange);
+
 typedef struct {
     const char *method; /* "GET" answers HEAD too. */
     const char *path;   /* A closing "*" matches anything. */

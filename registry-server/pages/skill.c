@@ -27,10 +27,13 @@ bool skill_view_open_contents(const skill_view *view, const sw_entry *entry, con
 {
     release_contents *contents = SW_ARENA_NEW(view->visit.arena, release_contents);
     *out = contents;
-    if (contents_open(view->visit.db->registry_fd, entry, NULL, view->visit.arena, contents, err))
-        return true;
-    view->visit.exchange->status = 500;
-    return false;
+    return contents_open(view->visit.db, entry, NULL, view->visit.arena, contents, err) ||
+           http_blame_server(view->visit.exchange);
+}
+
+bool skill_view_open_tree(const skill_view *view, const release_contents *contents, sw_tree **out, sw_error **err)
+{
+    return contents_open_tree(contents, view->visit.arena, out, err) || http_blame_server(view->visit.exchange);
 }
 
 bool skill_view_open(http_exchange *exchange, sw_str text, skill_view *out, sw_error **err)

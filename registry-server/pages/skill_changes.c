@@ -103,13 +103,15 @@ static void write_file_diff(sw_buf *out, const sw_file_diff *file, size_t *budge
     SW_HTML_MARKUP(out, "</section>\n");
 }
 
-static bool write_file_changes(const catalog_visit *visit, const release_contents *before,
-                               const release_contents *after, sw_error **err)
+static bool write_file_changes(const skill_view *view, const release_contents *before, sw_error **err)
 {
-    SW_AUTO(sw_tree) before_tree = sw_release_tree(&before->release, NULL);
-    SW_AUTO(sw_tree) after_tree = sw_release_tree(&after->release, NULL);
+    const catalog_visit *visit = &view->visit;
+    SW_AUTO(sw_tree) before_tree = NULL;
+    SW_AUTO(sw_tree) after_tree = NULL;
     sw_tree_diff files = {0};
-    if (!sw_diff_trees(before_tree, after_tree, visit->arena, &files, err))
+    if (!skill_view_open_tree(view, before, &before_tree, err) ||
+        !skill_view_open_tree(view, view->contents, &after_tree, err) ||
+        !sw_diff_trees(before_tree, after_tree, visit->arena, &files, err))
         return false;
     size_t budget = SHOWN_HUNK_BYTES;
     for (size_t i = 0; i < SW_MIN(files.count, (size_t)SHOWN_FILES); i++)
@@ -147,5 +149,5 @@ bool tab_changes(const skill_view *view, sw_error **err)
     if (!skill_view_open_contents(view, from.entry, &before, err))
         return false;
     write_trust_changes(visit, before, view->contents);
-    return write_file_changes(visit, before, view->contents, err);
+    return write_file_changes(view, before, err);
 }

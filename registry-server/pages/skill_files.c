@@ -68,9 +68,10 @@ static bool write_file(const skill_view *view, sw_error **err)
     const sw_file_entry *file = sw_file_list_find(&view->contents->files, path);
     if (!file)
         return sw_error_raise(err, SW_FAILED, "not_found", "`%s` %s has no file `%s`", view->name, view->version, path);
-    SW_AUTO(sw_tree) tree = sw_release_tree(&view->contents->release, NULL);
+    SW_AUTO(sw_tree) tree = NULL;
     SW_AUTO_BUF sw_buf bytes = {0};
-    if (file->size <= SHOWN_FILE_BYTES && !sw_tree_read(tree, path, SHOWN_FILE_BYTES, &bytes, NULL, err))
+    if (file->size <= SHOWN_FILE_BYTES && !(skill_view_open_tree(view, view->contents, &tree, err) &&
+                                            sw_tree_read(tree, path, SHOWN_FILE_BYTES, &bytes, NULL, err)))
         return false;
     const sw_str text = sw_text_without_bom(sw_buf_view(&bytes));
     const sw_skill *skill = view->contents->skill;

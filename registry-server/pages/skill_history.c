@@ -11,10 +11,8 @@ static bool write_owners(const catalog_visit *visit, const char *name, sw_error 
     const sw_reader_options options = {.fetch = sw_registry_fetch_folder, .user = &visit->db->registry_fd};
     SW_AUTO(sw_reader) reader = NULL;
     sw_owners owners = {0};
-    if (!sw_reader_open(&options, &reader, err) || !sw_reader_owners(reader, name, &owners, err)) {
-        visit->exchange->status = 500;
-        return false;
-    }
+    if (!sw_reader_open(&options, &reader, err) || !sw_reader_owners(reader, name, &owners, err))
+        return http_blame_server(visit->exchange);
     SW_HTML_MARKUP(visit->out, "<h2>Owners</h2>\n");
     layout_table_begin(visit, "Keys that may publish this skill", (const char *[]){"Key", "Owns", NULL});
     SW_EACH (owner, &owners) {

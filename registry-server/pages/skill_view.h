@@ -13,9 +13,11 @@ typedef struct {
 
 /* `text` is `NAME` or `NAME@VERSION`. */
 SW_MUST_CHECK bool skill_view_open(http_exchange *exchange, sw_str text, skill_view *out, sw_error **err);
-/* Any release's, with a failure counted as the server's. */
+/* Both for any release, with a failure counted as the server's. */
 SW_MUST_CHECK bool skill_view_open_contents(const skill_view *view, const sw_entry *entry, const release_contents **out,
                                             sw_error **err);
+SW_MUST_CHECK bool skill_view_open_tree(const skill_view *view, const release_contents *contents, sw_tree **out,
+                                        sw_error **err);
 
 typedef bool skill_tab_function(const skill_view *view, sw_error **err);
 skill_tab_function tab_instructions, tab_interface, tab_versions, tab_dependencies, tab_files, tab_changes, tab_history;

@@ -29,8 +29,8 @@ static bool read_answer(const sw_http_response *response, size_t limit, sw_arena
     const json_int_t total = json_integer_value(json_object_get(answer, "total"));
     if (!json_is_array(results) || total < 0)
         return false;
-    *out =
-        (sw_found_skills){.has_more = (size_t)total > limit, .corrected = sw_arena_text(arena, sw_json_text(answer, "corrected"))};
+    *out = (sw_found_skills){.has_more = (size_t)total > limit,
+                             .corrected = sw_arena_text(arena, sw_json_text(answer, "corrected"))};
     for (size_t i = 0; i < SW_MIN(json_array_size(results), limit); i++) {
         const json_t *result = json_array_get(results, i);
         sw_found_skill skill;

@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     SW_VEC(sw_found_skill) skills; /* Best first. */
-    bool has_more; /* The limit cut the list short. */
+    bool has_more;                 /* The limit cut the list short. */
     const char *corrected;         /* The words as they were understood, when a misspelling was mended; else NULL. */
 } sw_found_skills;
 

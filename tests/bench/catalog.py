@@ -85,7 +85,7 @@ class Site:
         return 1e3 * median(timed(lambda: ask(self.registry.directory, self.address(pattern))) for _ in range(ROUNDS))
 
     def database_bytes(self) -> int:
-        return sum(path.stat().st_size for path in self.registry.private.glob("catalog-*"))
+        return sum(path.stat().st_size for path in self.registry.private.glob("catalog-*") if path.is_file())
 
     def peak_mib(self) -> float:
         """Of the largest of its processes."""

@@ -2,7 +2,9 @@
 
 import json
 import shutil
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from urllib.parse import quote
 
 import pytest
@@ -11,6 +13,7 @@ from support.registry_wire import Key, release
 from support.web import ask
 
 ALICE, BOB = Key(), Key()
+FAKETIME = "/usr/$LIB/faketime/libfaketime.so.1"
 
 
 @pytest.fixture
@@ -164,3 +167,34 @@ def test_readers_that_come_together_see_each_release_once_it_is_acknowledged(reg
         for count in range(1, 4):
             assert registry.publish(ALICE, release(ALICE, f"tool-{count}")) == "ok"
             assert [len(each) for each in pool.map(found, [registry.directory] * 6)] == [count] * 6
+
+
+def test_a_large_release_reads_the_same_from_its_note(registry):
+    large = release(ALICE, "atlas", files={"maps.txt": bytes(2**21), "key.txt": b"legend"})
+    assert registry.publish(ALICE, large, release(ALICE, "small")) == "ok"
+    assert found(registry.directory) == ["atlas@1.0.0", "small@1.0.0"]
+    (note,) = registry.private.glob("catalog-*-notes/*")
+    addresses = ("/api/v1/skills/atlas", "/skills/atlas", "/skills/atlas?tab=files", "/files/atlas@1.0.0/key.txt")
+    noted = [ask(registry.directory, address).text for address in addresses]
+    for address, answer in zip(addresses, noted):
+        note.write_text("[")
+        assert ask(registry.directory, address).text == answer
+    assert "legend" in noted[-1] and "too large" in ask(registry.directory, "/files/atlas@1.0.0/maps.txt").text
+
+    package_of(registry, large).write_bytes(large.package[:-1] + b"?")
+    assert ask(registry.directory, "/skills/atlas").text == noted[1]
+    ask(registry.directory, "/files/atlas@1.0.0/key.txt", 500)
+
+
+@pytest.mark.unsanitized
+def test_a_long_wait_for_the_database_is_cut_into_requests(registry):
+    """Under a clock that gains a second each time that it is read."""
+    assert registry.publish(ALICE, *(release(ALICE, f"tool-{number:02}") for number in range(20))) == "ok"
+    clock = {"LD_PRELOAD": FAKETIME, "FAKETIME": "+0 i1,0"}
+    for _ in range(2):
+        answer = ask(registry.directory, "/api/v1/search", 503, **clock)
+        assert answer.headers["retry-after"] == "1" and answer.json["error"]["code"] == "catching_up"
+    (database,) = registry.private.glob("catalog-*.sqlite")
+    with closing(sqlite3.connect(database)) as connection:
+        assert connection.execute("SELECT count(*) FROM entries").fetchone()[0] > 10
+    assert len(found(registry.directory)) == 20
