@@ -59,7 +59,6 @@ struct sw_call {
     const char *task;  /* Calls with one task name share a cap and a check for repeats, across processes. */
     const char *store; /* Names a state store apart from the skill's usual one, as for a step of a chain. */
     int timeout_seconds;
-    int depth; /* How many chains enclose this call. Only `run_chain` looks at it. */
     const atomic_bool *cancelled; /* Set it from any thread to end the call, with the code "cancelled". */
 };
 

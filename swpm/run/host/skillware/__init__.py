@@ -1,0 +1,1 @@
+"""What Skillware bundles import, so that they run under swpm unchanged."""

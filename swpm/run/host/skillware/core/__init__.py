@@ -1,0 +1,1 @@
+"""The modules of `skillware.core` that bundles use."""
