@@ -1,4 +1,5 @@
 /* swpm run */
+#include "swpm/agent/chain/chain.h"
 #include "swpm/agent/tool_calls.h"
 #include "swpm/cli/call_support.h"
 
@@ -21,7 +22,7 @@ static bool run_run(void *invocation, sw_error **err)
     sw_call call;
     if (!cli_call_prepare(cli, &call, err))
         return false;
-    SW_AUTO(sw_runner) runner = sw_runner_new(cli->project, NULL);
+    SW_AUTO(sw_runner) runner = sw_runner_new(cli->project, sw_chain_call);
     if (cli_has_flag(cli, "for"))
         return answer_vendor(cli, runner, &call, err);
     call.skill = cli_operand(cli, 0);
