@@ -121,6 +121,8 @@ static void show_report(cli_context *cli, const sw_mirror_options *options, cons
     else
         cli_say(cli, CLI_BOLD, "Mirrored %zu package%s (%s) to `%s` in %s\n", count, sw_plural(count),
                 sw_size_text(report->added_bytes).text, destination, cli_elapsed(cli));
+    cli_say(cli, CLI_DIM, "  %s of the registry %s, as of %s\n", report->complete ? "all" : "part",
+            sw_digest_hex(&report->identity).text, sw_time_text(report->signed_at).text);
     if (options->dry_run || count <= LISTED_RELEASES) {
         SW_EACH (release, &report->added) {
             cli_print(cli, CLI_GREEN, "  + ");
@@ -136,8 +138,6 @@ static void show_report(cli_context *cli, const sw_mirror_options *options, cons
     }
     SW_EACH (entry, &report->withdrawn)
         show_withdrawn(cli, *entry);
-    cli_say(cli, CLI_DIM, "  %s of the registry %s, as of %s\n", report->complete ? "all" : "part",
-            sw_digest_hex(&report->identity).text, sw_time_text(report->signed_at).text);
 }
 
 static bool mirror_run(void *invocation, sw_error **err)
