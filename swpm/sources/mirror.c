@@ -260,7 +260,8 @@ bool sw_mirror(sw_context *context, const sw_registry_config *source, const sw_m
         config.has_identity = true;
         config.identity = job.target.note.identity;
     }
-    SW_AUTO(sw_client) client = job.client = sw_client_new(context, &config, NULL);
+    SW_AUTO(sw_client) client = job.client =
+        sw_client_new(context, &config, &(sw_client_options){.locked = options->locked});
     if (!sw_client_connect(client, err))
         return false;
     job.condition = options->repair ? SW_MIRROR_DAMAGED : sw_mirror_target_inspect(&job.target);

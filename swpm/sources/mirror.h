@@ -23,6 +23,7 @@ typedef struct {
     bool everything;         /* All that the source holds, a mirror's blobs too. Otherwise only these two lists. */
     sw_mirror_wishes wishes;
     sw_mirror_blobs blobs;
+    sw_checkpoint locked; /* A lock's, or zero. The source's log must have grown from it. */
     bool dry_run;
     bool repair; /* Copy even what the destination seems to hold. */
 } sw_mirror_options;

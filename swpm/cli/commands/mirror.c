@@ -1,7 +1,8 @@
 /* swpm mirror */
-#include "swpm/sources/mirror.h"
 #include "format/name.h"
+#include "format/support/path.h"
 #include "swpm/cli/registry_support.h"
+#include "swpm/sources/mirror_lock.h"
 
 enum { LISTED_RELEASES = 20 }; /* Unless it is a dry run, whose purpose is the list. */
 
@@ -75,6 +76,18 @@ static bool read_wishes(cli_context *cli, sw_mirror_options *options, sw_error *
         SW_PUSH(cli->arena, &options->wishes, wish);
     }
     return true;
+}
+
+static bool read_lock(cli_context *cli, sw_registry_config *source, sw_mirror_options *options, sw_error **err)
+{
+    const char *path = sw_path_join(cli->arena, cli->project->root, SW_LOCK_FILE);
+    sw_lock lock;
+    if (!sw_file_exists(AT_FDCWD, path)) {
+        sw_error_raise(err, SW_FAILED, "no_lock", "there is no `%s`", path);
+        return sw_error_hint(err, "run this in a project, after `swpm install`");
+    }
+    return sw_lock_load(AT_FDCWD, path, cli->arena, &lock, err) &&
+           sw_mirror_add_lock(cli->context, &lock, source, cli->arena, options, err);
 }
 
 static json_t *report_to_json(const sw_mirror_options *options, const sw_mirror_report *report)
@@ -151,7 +164,7 @@ static bool mirror_run(void *invocation, sw_error **err)
     if (!sw_location_parse(cli->context, cli_operand(cli, 1), NULL, cli->arena, &options.destination, err))
         return sw_error_reclassify(err, SW_USAGE, "usage");
     if (!find_source(cli, options.destination, &source, err) || !apply_flags(cli, &source, err) ||
-        !read_wishes(cli, &options, err))
+        !read_wishes(cli, &options, err) || (cli_has_flag(cli, "locked") && !read_lock(cli, &source, &options, err)))
         return false;
     if (!sw_mirror(cli->context, &source, &options, cli->arena, &report, err))
         return sw_error_wrap(err, "cannot mirror `%s` to `%s`", cli_operand(cli, 0), cli_operand(cli, 1));
@@ -175,6 +188,7 @@ const cli_command cli_mirror = {
     .max_operands = SW_ANY_NUMBER,
     .flags =
         (const sw_flag[]){
+            {.name = "locked", .help = "Copy what this project's lock pins, git skills and wheels included"},
             {.name = "dry-run", .help = "List what would be added and revoked, and write nothing"},
             {.name = "repair", .help = "Copy again even what seems to be there"},
             {.name = "id", .value = "IDENTITY", .help = "Refuse a source that is not this registry"},

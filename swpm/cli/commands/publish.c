@@ -3,7 +3,38 @@
 #include "format/support/text.h"
 #include "swpm/cli/picker.h"
 #include "swpm/cli/registry_support.h"
+#include "swpm/run/test.h"
 #include "swpm/state/keyring.h"
+
+enum { DETAIL_CHARACTERS = 300 };
+
+static bool run_tests(void *user, const char *name, const char *folder, sw_error **err)
+{
+    cli_context *cli = user;
+    SW_AUTO(sw_arena) arena = sw_arena_new();
+    SW_AUTO(sw_error) failure = NULL;
+    sw_test_report report = {0};
+    if (!sw_test_skill(cli->project, &(sw_test_options){.folder = folder}, arena, &report, &failure)) {
+        SW_AUTO_FREE char *cause = sw_error_text(failure);
+        sw_context_warn(cli->context, "the tests of `%s` could not start: %s", name, cause);
+        return sw_context_proceed(cli->context, err);
+    }
+    bool warned = false;
+    SW_EACH (test, &report.cases) {
+        const char *detail = sw_text_summary(arena, sw_str_from(test->detail), DETAIL_CHARACTERS);
+        if (test->outcome == SW_TEST_FAILED) {
+            sw_error_raise(err, SW_FAILED, "tests_failed", "%s: %s", test->name, detail);
+            sw_error_wrap(err, "%zu of its tests failed", report.failed);
+            return sw_error_hint(err, "`swpm test` in its folder shows them all; --no-tests publishes without them");
+        }
+        if (test->outcome == SW_TEST_CANNOT_START && !warned)
+            sw_context_warn(cli->context, "tests of `%s` could not start: %s: %s", name, test->name, detail);
+        warned |= test->outcome == SW_TEST_CANNOT_START;
+    }
+    if (report.passed > 0)
+        sw_context_note(cli->context, "`%s` passed %zu test%s", name, report.passed, sw_plural(report.passed));
+    return true;
+}
 
 static json_t *result_to_json(const sw_publish_options *options, const sw_changes_sent *changes)
 {
@@ -54,6 +85,7 @@ static bool publish_run(void *invocation, sw_error **err)
                    .user = cli},
         .version = cli_flag_value(cli, "version"),
         .dry_run = cli_has_flag(cli, "dry-run"),
+        .test = cli_has_flag(cli, "no-tests") ? NULL : run_tests,
         .user = cli,
     };
     if (options.sources.count == 0)
