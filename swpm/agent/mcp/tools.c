@@ -61,7 +61,8 @@ static json_t *declaration(sw_arena *arena, const sw_skill *skill)
     const sw_tool tool = sw_tool_from_skill(arena, skill);
     json_t *declared = json_pack("{s:s,s:s,s:o,s:O}", "name", tool.name, "title", skill->name, "description",
                                  sw_json_from_text(tool.description), "inputSchema", tool.parameters);
-    if (sw_equal(sw_json_text(skill->returns, "type"), "object"))
+    /* A chain's report is cut down to `returns`, but not held to it. */
+    if (sw_equal(sw_json_text(skill->returns, "type"), "object") && !json_object_get(skill->extra, "chain"))
         json_object_set(declared, "outputSchema", skill->returns);
     /* A skill that does not call itself destructive may still be, so nothing is said of it. */
     if (skill->destructive)
