@@ -98,9 +98,11 @@ bool sw_collection_list(sw_collection *collection, const char *path, sw_folder_l
 
 bool sw_collection_read(sw_collection *collection, const char *path, const char *name, sw_buf *out)
 {
-    SW_AUTO(sw_tree) tree = NULL;
-    return sw_collection_tree(collection, path, &tree, NULL) &&
-           sw_tree_read(tree, name, SW_SKILL_MAX_TEXT_BYTES, out, NULL, NULL);
+    const char *file = sw_collection_path(collection, path, name);
+    if (collection->commit)
+        return sw_git_commit_read(collection->commit, file, SW_SKILL_MAX_TEXT_BYTES, out);
+    return sw_file_read(AT_FDCWD, sw_path_join(collection->arena, collection->folder, file), SW_SKILL_MAX_TEXT_BYTES,
+                        out, NULL);
 }
 
 const char *sw_collection_path(sw_collection *collection, const char *folder, const char *name)

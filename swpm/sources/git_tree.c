@@ -197,6 +197,19 @@ bool sw_git_commit_list(sw_git_commit *commit, const char *path, sw_folder_listi
     return true;
 }
 
+bool sw_git_commit_read(sw_git_commit *commit, const char *path, size_t max_bytes, sw_buf *out)
+{
+    size_t links_left = MAX_LINKS_FOLLOWED;
+    node *file = &commit->top;
+    git_odb_object *blob;
+    if (!look_up(commit, sw_str_from(path), &links_left, &file, NULL) || !file || file->mode == GIT_FILEMODE_TREE ||
+        !read_blob(commit, file, max_bytes, &blob, NULL))
+        return false;
+    sw_buf_add(out, blob_bytes(commit, blob));
+    commit->git->git_odb_object_free(blob);
+    return true;
+}
+
 static bool visit_file(tree_walk *walk, const node *file, sw_error **err)
 {
     const char *path = walk->path.data;

@@ -18,5 +18,7 @@ const char *sw_git_commit_id(const sw_git_commit *commit);
 
 /* A missing folder has the code "not_found". */
 SW_MUST_CHECK bool sw_git_commit_list(sw_git_commit *commit, const char *path, sw_folder_listing *out, sw_error **err);
+/* Appends one file. False when it is not there or cannot be read. */
+bool sw_git_commit_read(sw_git_commit *commit, const char *path, size_t max_bytes, sw_buf *out);
 /* A link to something else in the commit gives a copy of that; any other link, and a submodule, is refused. */
 SW_MUST_CHECK bool sw_git_commit_tree(sw_git_commit *commit, const char *path, sw_tree **out, sw_error **err);
