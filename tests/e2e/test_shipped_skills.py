@@ -44,7 +44,7 @@ def test_commits_are_grouped_by_module_within_the_range(user):
         repo.commit(files)
     week = {"since": "2020-03-01", "until": "2020-03-02"}
     assert "swpm grant" in run(user, "git-commit-analyzer", week, cwd=repo.folder, status=5).stderr
-    user.swpm("grant", "git-commit-analyzer", "--yes", cwd=repo.folder)
+    user.swpm("grant", "git-commit-analyzer", cwd=repo.folder)
     result = run(user, "git-commit-analyzer", week, cwd=repo.folder).json
     assert result["totals"] == {"commits": 2, "files": 2, "added": 4, "removed": 1}
     assert [(module["name"], module["authors"]) for module in result["modules"]] == [
@@ -59,7 +59,7 @@ def test_files_are_pruned_only_with_the_users_confirmation(user):
     logs = write_files(user.project / "logs", {"old.log": "1", "new.log": "2"})
     os.utime(logs / "old.log", (0, time.time() - 40 * 86400))
     arguments = {"folder": "logs", "pattern": "*.log", "older_than_days": 30}
-    user.swpm("grant", "prune-files", "--yes")
+    user.swpm("grant", "prune-files")
     assert run(user, "prune-files", arguments, "--dry-run").json["files"] == ["old.log"]
     run(user, "prune-files", arguments, status=5)
     run(user, "prune-files", arguments | {"confirmed": True}, status=5)

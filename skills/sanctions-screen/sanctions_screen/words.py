@@ -12,7 +12,7 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("'`\u2018\u2019\u02b9\u02bb\u02bc\u02be\u02bf", "")
 )
 _SAME_SOUND = (("kh", "h"), ("ph", "f"), ("th", "t"), ("dh", "d"), ("gh", "g"), ("sch", "sh"), ("ck", "k"), ("dj", "j"))
-_SAME_LETTER = str.maketrans("qwzyoe", "kvsiua")
+_SAME_LETTER = str.maketrans("cqwzyoe", "kkvsiua")
 
 
 def _fold(name: str) -> str:
