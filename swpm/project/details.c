@@ -31,7 +31,7 @@ static sw_str take_part(sw_str *rest)
     return part;
 }
 
-void sw_details_write(const sw_details *details, const char *file, uint64_t flushed, sw_buf *pending, sw_arena *arena,
+void sw_details_write(const sw_details *details, const char *file, sw_buf *pending, sw_arena *arena,
                       sw_record *record)
 {
     const size_t start = pending->length;
@@ -49,7 +49,7 @@ void sw_details_write(const sw_details *details, const char *file, uint64_t flus
     }
     const sw_digest digest = sw_sha256(sw_str_slice(sw_buf_view(pending), start, pending->length));
     record->details.file = file;
-    record->details.offset = flushed + start;
+    record->details.offset = start;
     record->details.length = pending->length - start;
     record->details.digest = sw_arena_text(arena, sw_digest_hex(&digest).text);
 }

@@ -18,9 +18,10 @@ typedef struct {
     sw_strings update;        /* Names whose pins may move. */
     bool update_all;
     const char *registry;     /* For the added names. NULL: the default. */
-    /* Ids or folders. They join the project's; or, with `remove`, only their copies go. With none chosen here or in
+    /* Ids or folders. They join the project's; or with `removes_agents` they leave it, or only the skills in `remove` leave them. With none chosen here or in
      * swpm.yaml, those that the project shows are taken. */
     sw_strings agents;
+    bool removes_agents;
     sw_strings displace;   /* Absolute paths in agent folders that may go to quarantine without `force`. */
     bool frozen;           /* Fail in place of changing swpm.yaml or the lock. */
     bool force;            /* Replace edited copies and others' folders, which go to quarantine. */

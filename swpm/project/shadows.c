@@ -50,8 +50,11 @@ bool sw_shadows_judge(sw_inventory *inventory, sw_installed *winner, sw_error **
 bool sw_shadows_allow(sw_inventory *inventory, sw_installed *winner, sw_error **err)
 {
     const sw_consent consent = consent_for(inventory, winner);
+    SW_AUTO_BUF sw_buf members = {0};
+    sw_receipt_add_text(&members, "who", consent.who);
+    const sw_receipt receipt = {"allow", consent.project, winner->name, winner->version, .members = sw_buf_view(&members)};
     winner->takeover_allowed = sw_consent_give(inventory->project->context, &consent, err);
-    return winner->takeover_allowed;
+    return winner->takeover_allowed && sw_receipts_record(inventory->project->context, &receipt, 1, err);
 }
 
 const char *sw_shadow_text(sw_arena *arena, const sw_installed *winner, const sw_installed *hidden)

@@ -1,0 +1,128 @@
+/* The one way through for install, update and remove. */
+#include "format/support/file.h"
+#include "format/support/path.h"
+#include "swpm/project/fingerprint.h"
+#include "swpm/project/install/job.h"
+#include "swpm/project/shadows.h"
+#include "swpm/sources/python.h"
+#include "swpm/state/consents.h"
+#include "swpm/state/receipts.h"
+
+static bool (*const steps[])(sw_job *job, sw_error **err) = {
+    sw_job_read_project, sw_job_take_request, sw_job_find_shelves, sw_job_choose,    sw_job_survey,
+    sw_job_stage,        sw_job_review,       sw_job_place,        sw_job_summarise, sw_job_write_project};
+
+static void release_arena(void *arena)
+{
+    sw_arena_free(arena);
+}
+
+static sw_job *job_new(sw_project *project, const sw_install_options *options, sw_arena *arena, sw_install_result *result)
+{
+    sw_job *job = SW_ARENA_NEW(arena, sw_job);
+    *job = (sw_job){.project = project, .context = project->context, .options = options, .result = result, .arena = arena};
+    for (size_t i = 0; i < SW_MAX_WORKERS; i++)
+        job->worker_arenas[i] = sw_arena_own(arena, sw_arena_new(), release_arena);
+    return job;
+}
+
+static bool changes_nothing(const sw_job *job)
+{
+    if (job->moves.count || job->old.restarted || job->departed.count)
+        return false;
+    if (!job->old.believed)
+        return job->items.count == 0;
+    SW_EACH (item, &job->items) {
+        if (item->record.copies.count != item->old->copies.count)
+            return false;
+        SW_EACH (copy, &item->record.copies)
+            if (copy->fingerprint == SW_FINGERPRINT_WANTED)
+                return false;
+    }
+    return sw_equal(job->planned.inputs, job->old.inputs);
+}
+
+static bool give_consents(sw_job *job, sw_error **err)
+{
+    SW_EACH (folder, &job->folders_to_allow)
+        if (!sw_consent_give(job->context, &(sw_consent){SW_CONSENT_FOLDER, job->project->root, *folder, ""}, err))
+            return false;
+    SW_AUTO(sw_inventory) inventory = NULL;
+    if (job->shadows_to_allow.count && !sw_inventory_preview(&job->planned, &inventory, err))
+        return false;
+    SW_EACH (name, &job->shadows_to_allow)
+        if (!sw_shadows_allow(inventory, sw_map_find(&inventory->by_name, *name), err))
+            return false;
+    return true;
+}
+
+static bool record_receipts(const sw_job *job, sw_error **err)
+{
+    static const char *const kinds[] = {"install", "update", "install", "remove"};
+    SW_VEC(sw_receipt) receipts = {0};
+    SW_EACH (change, &job->result->changes) {
+        const sw_pin *pin = change->after ? change->after : change->before;
+        SW_PUSH(job->arena, &receipts,
+                (sw_receipt){kinds[change->kind], job->project->root, pin->name, pin->version, pin->content});
+    }
+    return !receipts.count || sw_receipts_record(job->context, receipts.items, receipts.count, err);
+}
+
+static bool commit(sw_job *job, sw_error **err)
+{
+    if (!give_consents(job, err))
+        return false;
+    if (!changes_nothing(job)) {
+        /* Nobody edits the stage, so new copies are known to be right as of now. */
+        const bool all_are_new = job->old.records.count == 0;
+        if (!sw_journal_commit(&job->planned, &job->moves, all_are_new ? sw_fingerprint_now() : job->started_at,
+                               &job->committing, err))
+            return job->committing ? sw_error_wrap(err, "the change is half made, and the next command will finish it") : false;
+        job->made_prefix = job->committing = false;
+        sw_details_collect(&job->planned);
+        job->project->settings = NULL;
+    }
+    if (!record_receipts(job, err))
+        return sw_error_wrap(err, "the skills are in place, but their receipts are not");
+    return sw_python_sync(job->context, job->project->prefix, job->python, err) ||
+           sw_error_wrap(err, "the skills are in place, but their Python packages are not");
+}
+
+bool sw_project_install(sw_project *project, const sw_install_options *options, sw_arena *arena, sw_install_result *out,
+                        sw_error **err)
+{
+    *out = (sw_install_result){0};
+    SW_AUTO_FD int lock = -1;
+    if (!sw_journal_lock(project, &lock, err))
+        return false;
+    sw_job *job = job_new(project, options, arena, out);
+    job->started_at = sw_fingerprint_now();
+    bool done = true;
+    for (size_t i = 0; done && i < SW_COUNT(steps); i++)
+        done = steps[i](job, err) && sw_context_proceed(job->context, err);
+    done = done && (options->dry_run || commit(job, err));
+    if (!job->committing)
+        sw_job_clear_stage(job);
+    return done;
+}
+
+bool sw_project_pristine(sw_project *project, const char *name, sw_arena *arena, const char **out, sw_error **err)
+{
+    static const sw_install_options options = {0};
+    sw_job *job = job_new(project, &options, arena, NULL);
+    if (!sw_job_read_project(job, err) || !sw_job_parse_lock(job, err))
+        return false;
+    sw_item item = {.locked = sw_lock_find(&job->old_lock, name), .needs_files = true};
+    if (!item.locked)
+        return sw_job_refuse_unknown(job, name, err);
+    item.pin = *item.locked;
+    const char *folder;
+    if ((item.pin.kind == SW_PIN_REGISTRY && !sw_job_link(job, item.pin.source, &item.link, err)) ||
+        !sw_dir_make_temporary(arena, NULL, &folder, err))
+        return false;
+    SW_PUSH(arena, &job->items, item);
+    if (!sw_job_unpack(job, folder, err))
+        return false;
+    *out = job->items.items[0].staged;
+    return true;
+}

@@ -1,0 +1,123 @@
+/* One install, and its steps in the order in which install.c takes them. Nothing outside this folder needs it. */
+#pragma once
+#include "format/scan.h"
+#include "format/support/parallel.h"
+#include "swpm/project/copy.h"
+#include "swpm/project/install.h"
+#include "swpm/project/install/wants.h"
+#include "swpm/project/journal.h"
+#include "swpm/sources/registry_client.h"
+#include "swpm/sources/snapshot.h"
+#include "swpm/state/agents.h"
+
+/* A registry in use. */
+typedef struct {
+    const sw_registry_config *config;
+    const char *identity; /* As text, or "local". */
+    sw_client *client;
+} sw_link;
+
+/* A folder that holds copies: `.swpm/skills`, or one that agents read. */
+typedef struct {
+    const char *folder; /* Absolute and resolved. */
+    const char *shown;  /* As a record names it. */
+    sw_agents agents;   /* None for the prefix's. */
+    const char *yard;   /* Holds its stage and quarantine, on its own mount. Set with the stage. */
+    const char *stage;
+    bool is_new, is_arriving;
+    sw_map names; /* Of the copies planned here. */
+} sw_shelf;
+
+/* One skill that the project is to have. */
+typedef struct {
+    sw_pin pin;
+    const sw_pin *locked;  /* The old lock's, if any. */
+    const sw_entry *entry; /* When it was just chosen from an index. */
+    sw_snapshot *snapshot; /* When it was just fetched from git. */
+    sw_link *link;
+
+    const sw_record *old;    /* What the prefix has of this name, and how each of its copies is. */
+    sw_copy_report *reports;
+    sw_record record;
+
+    bool needs_files;
+    const char *staged; /* From here on: once its files are in the stage. */
+    sw_details details;
+    sw_strings remarks; /* Of the loader and the scan. */
+    bool revoked, barred; /* Barred: kept from the agents. */
+    bool restored;
+} sw_item;
+
+typedef struct {
+    sw_project *project;
+    sw_context *context;
+    const sw_install_options *options;
+    sw_install_result *result;
+    sw_arena *arena;
+    sw_arena *worker_arenas[SW_MAX_WORKERS];
+    int64_t started_at; /* For fingerprints. */
+
+    sw_str settings_text, lock_text; /* As found. */
+    bool settled;                    /* The prefix answers those very texts, so neither was parsed. */
+    json_t *settings;
+    sw_lock old_lock;
+    sw_prefix old;
+    const sw_policy *policy;
+    sw_registries registries;
+    SW_VEC(sw_link *) links;
+
+    sw_map wants;
+    sw_map fetched; /* By name: items whose source was read for the command line. */
+    sw_map collections; /* By source: the commits fetched so far. */
+    sw_strings agent_ids;
+    bool agents_changed, uses_default_registry;
+    SW_VEC(sw_shelf) shelves;
+    SW_VEC(sw_item) items;    /* Sorted by name. */
+    SW_VEC(sw_item) departed; /* Only `old` and `reports` are set. */
+
+    const char *stage; /* NULL until it is needed. */
+    bool made_prefix, committing;
+    sw_prefix planned;
+    sw_moves moves;
+    const json_t *python; /* The pins of its environment. */
+    sw_strings shadows_to_allow, folders_to_allow;
+} sw_job;
+
+SW_MUST_CHECK bool sw_job_read_project(sw_job *job, sw_error **err); /* inputs.c */
+SW_MUST_CHECK bool sw_job_take_request(sw_job *job, sw_error **err); /* request.c */
+SW_MUST_CHECK bool sw_job_find_shelves(sw_job *job, sw_error **err); /* shelves.c */
+SW_MUST_CHECK bool sw_job_choose(sw_job *job, sw_error **err);       /* choose.c */
+SW_MUST_CHECK bool sw_job_survey(sw_job *job, sw_error **err);       /* survey.c */
+SW_MUST_CHECK bool sw_job_stage(sw_job *job, sw_error **err);        /* stage.c */
+SW_MUST_CHECK bool sw_job_review(sw_job *job, sw_error **err);       /* review.c */
+SW_MUST_CHECK bool sw_job_place(sw_job *job, sw_error **err);        /* place.c */
+SW_MUST_CHECK bool sw_job_summarise(sw_job *job, sw_error **err);    /* summary.c */
+SW_MUST_CHECK bool sw_job_write_project(sw_job *job, sw_error **err); /* outputs.c */
+
+/* inputs.c */
+SW_MUST_CHECK bool sw_job_parse_lock(sw_job *job, sw_error **err);
+const char *sw_job_inputs_digest(sw_job *job, sw_str settings_text, sw_str lock_text);
+/* A NULL name is the default registry. */
+SW_MUST_CHECK bool sw_job_link(sw_job *job, const char *registry, sw_link **out, sw_error **err);
+bool sw_job_refuse_frozen(const char *why, sw_error **err);
+
+/* request.c: for a name that the project does not ask for. */
+bool sw_job_refuse_unknown(sw_job *job, const char *name, sw_error **err);
+
+/* pin_source.c: pins for what does not come from a registry. */
+SW_MUST_CHECK bool sw_job_add_source(sw_job *job, const sw_addition *addition, const sw_spec *spec, sw_error **err);
+SW_MUST_CHECK bool sw_job_pin_source(sw_job *job, const sw_want *want, bool update, sw_item *out, sw_error **err);
+SW_MUST_CHECK bool sw_job_open_folder(const sw_job *job, const char *source, sw_arena *arena, sw_tree **out,
+                                      sw_error **err);
+/* Checks its signature and that it is not revoked. The file stays open as long as the arena. */
+SW_MUST_CHECK bool sw_job_open_package(sw_job *job, const char *source, sw_release *out, sw_error **err);
+
+/* shelves.c */
+SW_MUST_CHECK bool sw_job_open_stage(sw_job *job, sw_shelf *shelf, sw_error **err);
+void sw_job_clear_stage(sw_job *job);
+/* The shelf that a recorded copy is on, which may be one that no agent reads any more. */
+size_t sw_job_shelf_of(sw_job *job, const sw_copy *copy);
+bool sw_shelf_wants(const sw_job *job, const sw_shelf *shelf, const char *name);
+
+/* stage.c: unpacks the items that need files into `folder`. */
+SW_MUST_CHECK bool sw_job_unpack(sw_job *job, const char *folder, sw_error **err);

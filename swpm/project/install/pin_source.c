@@ -1,0 +1,254 @@
+/* Pins for what does not come from a registry: git, folders and package files. */
+#include "format/support/file.h"
+#include "format/support/path.h"
+#include "swpm/project/install/job.h"
+#include "swpm/sources/registry_memory.h"
+#include <errno.h>
+
+static const char *content_text(sw_job *job, const sw_digest *digest)
+{
+    return sw_arena_text(job->arena, sw_content_digest_text(digest).text);
+}
+
+/* As swpm.yaml records it: from the project, so that it holds in every clone. */
+static const char *recorded_path(sw_job *job, const char *path)
+{
+    const char *resolved = sw_path_resolve(job->arena, path);
+    if (job->project->global)
+        return resolved;
+    const char *relative = sw_path_relative(job->arena, job->project->root, resolved);
+    return sw_arena_format(job->arena, "%s%s", sw_str_starts_with(sw_str_from(relative), "../") ? "" : "./",
+                           sw_equal(relative, ".") ? "" : relative);
+}
+
+static const char *source_path(const sw_job *job, sw_arena *arena, const char *source)
+{
+    sw_spec spec;
+    const bool is_path = sw_spec_parse(arena, source, &spec, NULL) && spec.path;
+    return sw_path_join(arena, job->project->root, is_path ? spec.path : source);
+}
+
+/* In a project that is itself the skill, these would change with every install. */
+static bool is_project_file(void *user, const char *path, bool is_folder)
+{
+    (void)user, (void)is_folder;
+    return sw_equal(path, SW_PROJECT_FILE) || sw_equal(path, SW_LOCK_FILE);
+}
+
+bool sw_job_open_folder(const sw_job *job, const char *source, sw_arena *arena, sw_tree **out, sw_error **err)
+{
+    const char *path = sw_path_resolve(arena, source_path(job, arena, source));
+    const sw_folder_options options = {.ignore = sw_equal(path, job->project->root) ? is_project_file : NULL};
+    return sw_tree_open_folder(AT_FDCWD, path, &options, out, err);
+}
+
+static void close_file(void *fd)
+{
+    sw_auto_close(fd);
+}
+
+bool sw_job_open_package(sw_job *job, const char *source, sw_release *out, sw_error **err)
+{
+    int *fd = SW_ARENA_NEW(job->arena, int);
+    *fd = open(source_path(job, job->arena, source), O_RDONLY | O_CLOEXEC);
+    if (*fd < 0)
+        return sw_error_set_errno(err, errno, "cannot open `%s`", source);
+    sw_arena_own(job->arena, fd, close_file);
+    sw_release_status status;
+    if (!sw_release_open((sw_package_source){.fd = *fd}, job->arena, out, err))
+        return sw_error_wrap(err, "cannot use `%s`", source);
+    return sw_registry_memory_status(job->context, out->name, out->version, &out->publisher, job->arena, &status, err) &&
+           (status.state != SW_RELEASE_REVOKED || sw_refuse_revoked(out->name, out->version, &status, err));
+}
+
+static bool pin_package(sw_job *job, const char *source, sw_item *item, sw_error **err)
+{
+    sw_release release;
+    if (!sw_job_open_package(job, source, &release, err))
+        return false;
+    item->pin = (sw_pin){.kind = SW_PIN_PACKAGE,
+                         .name = release.name,
+                         .version = release.version,
+                         .content = content_text(job, &release.content_digest),
+                         .source = source,
+                         .publisher = sw_arena_text(job->arena, sw_public_key_text(&release.publisher).text),
+                         .dependencies = release.dependencies};
+    return true;
+}
+
+static sw_pin pin_of(sw_pin_kind kind, const sw_skill *skill, const char *source)
+{
+    return (sw_pin){.kind = kind,
+                    .name = skill->name,
+                    .version = skill->version,
+                    .source = source,
+                    .dependencies = skill->dependencies,
+                    .supplement = skill->supplement};
+}
+
+static bool pin_folder(sw_job *job, const char *source, sw_item *item, sw_error **err)
+{
+    SW_AUTO(sw_tree) tree = NULL;
+    sw_skill *skill;
+    sw_file_list files;
+    if (!sw_skill_load_folder(source_path(job, job->arena, source), job->arena, &skill, err))
+        return false;
+    if (!sw_job_open_folder(job, source, job->arena, &tree, err) || !sw_tree_list(tree, NULL, job->arena, &files, err))
+        return sw_error_wrap(err, "cannot read `%s`", source);
+    const sw_digest digest = sw_content_digest(&files);
+    item->pin = pin_of(SW_PIN_FOLDER, skill, source);
+    item->pin.content = content_text(job, &digest);
+    return true;
+}
+
+static bool pin_git(sw_job *job, sw_collection *collection, const sw_found_skill *found, sw_item *item, sw_error **err)
+{
+    const sw_git_target *target = sw_collection_target(collection);
+    item->snapshot = SW_ARENA_NEW(job->arena, sw_snapshot);
+    *item->snapshot = (sw_snapshot){.name = found->skill->name, .source = target->source, .commit = target->commit};
+    item->snapshot->source.path = found->path;
+    SW_AUTO(sw_tree) tree = NULL;
+    if (!sw_collection_tree(collection, found->path, &tree, err) ||
+        !sw_snapshot_take(job->context, job->arena, tree, item->snapshot, err))
+        return sw_error_wrap(err, "cannot read the skill `%s`", found->skill->name);
+    item->pin = pin_of(SW_PIN_GIT, found->skill, sw_git_source_text(job->arena, &target->source));
+    item->pin.content = content_text(job, &item->snapshot->content);
+    item->pin.path = *found->path ? found->path : NULL;
+    item->pin.commit = target->commit;
+    return true;
+}
+
+static bool open_git(sw_job *job, const sw_git_source *source, const char *commit, sw_collection **out, sw_error **err)
+{
+    return sw_policy_check_git(job->policy, source->host, err) &&
+           sw_collection_open_git(job->context, job->arena, source, commit, out, err);
+}
+
+static bool want_item(sw_job *job, sw_item *item, sw_error **err)
+{
+    const char *name = item->pin.name;
+    const sw_item *twin = sw_map_find(&job->fetched, name);
+    if (twin && !sw_pin_equal(&twin->pin, &item->pin)) {
+        sw_error_usage(err, "`%s` and `%s` both give a skill named `%s`", twin->pin.source, item->pin.source, name);
+        return sw_error_hint(err, "a project has one skill of each name; leave one out, or choose with --skill");
+    }
+    const sw_want *old = sw_map_find(&job->wants, name);
+    sw_want *want = SW_ARENA_NEW(job->arena, sw_want);
+    *want = (sw_want){name, old ? old->key : NULL, .source = item->pin.source, .path = item->pin.path, .changed = true};
+    sw_map_put(job->arena, &job->wants, name, want);
+    sw_map_put(job->arena, &job->fetched, name, item);
+    return true;
+}
+
+static bool open_addition(sw_job *job, const sw_addition *addition, const sw_spec *spec, sw_collection **out,
+                          sw_error **err)
+{
+    if (spec->kind == SW_SPEC_FOLDER)
+        return sw_collection_open_folder(job->context, job->arena, spec->path, out, err);
+    sw_git_source source = spec->git;
+    source.path = addition->path ? addition->path : source.path;
+    return open_git(job, &source, addition->commit, out, err);
+}
+
+bool sw_job_add_source(sw_job *job, const sw_addition *addition, const sw_spec *spec, sw_error **err)
+{
+    if (spec->kind == SW_SPEC_PACKAGE) {
+        sw_item *item = SW_ARENA_NEW(job->arena, sw_item);
+        return pin_package(job, recorded_path(job, spec->path), item, err) && want_item(job, item, err);
+    }
+    sw_strings present = {0};
+    SW_EACH (want, &job->wants.entries)
+        SW_PUSH(job->arena, &present, want->key.data);
+    sw_choice choice = addition->choice;
+    choice.present = &present;
+    choice.names.capacity = choice.names.count; /* The caller's list stays as it is. */
+    if (spec->kind == SW_SPEC_GIT && spec->name)
+        SW_PUSH(job->arena, &choice.names, spec->name);
+    sw_collection *collection;
+    sw_found_skills chosen = {0};
+    if (!open_addition(job, addition, spec, &collection, err) || !sw_discover(collection, &choice, &chosen, err))
+        return false;
+    SW_EACH (found, &chosen) {
+        sw_item *item = SW_ARENA_NEW(job->arena, sw_item);
+        const bool pinned =
+            spec->kind == SW_SPEC_GIT
+                ? pin_git(job, collection, found, item, err)
+                : pin_folder(job, recorded_path(job, sw_path_join(job->arena, collection->folder, found->path)), item, err);
+        if (!pinned || !want_item(job, item, err))
+            return false;
+    }
+    return true;
+}
+
+static bool repin_git(sw_job *job, const sw_want *want, const sw_git_source *source, bool update, sw_item *item,
+                      sw_error **err)
+{
+    const sw_pin *locked = item->locked;
+    const char *text = sw_git_source_text(job->arena, source);
+    const char *path = want->path ? want->path : *source->path ? source->path : NULL;
+    const bool answers = locked && locked->kind == SW_PIN_GIT && (source->unsettled || sw_equal(locked->source, text)) &&
+                         (!path || sw_equal(path, ".") || sw_equal(locked->path, path));
+    if (answers && (!update || job->options->frozen)) {
+        item->pin = *locked;
+        return true;
+    }
+    if (job->options->frozen)
+        return sw_job_refuse_frozen(sw_arena_format(job->arena, "it does not pin `%s` from `%s`", want->name, text), err);
+    sw_collection *collection = sw_map_find(&job->collections, text);
+    sw_git_source whole = *source;
+    whole.path = "";
+    if (!collection && !open_git(job, &whole, NULL, &collection, err))
+        return false;
+    sw_map_put(job->arena, &job->collections, text, collection);
+    sw_found_skill found;
+    if (!sw_discover_again(collection, want->name, answers && !path ? locked->path : path, &found, err) ||
+        !pin_git(job, collection, &found, item, err))
+        return false;
+    /* A commit that leaves this skill alone is no update. */
+    if (answers && sw_equal(locked->content, item->pin.content) && sw_equal(locked->path, item->pin.path))
+        item->pin = *locked;
+    if (want->path && !sw_equal(want->path, item->pin.path)) {
+        sw_wants_find(&job->wants, want->name)->changed = true;
+        sw_wants_find(&job->wants, want->name)->path = item->pin.path;
+    }
+    return true;
+}
+
+/* A folder is its author's work in progress, and is followed. A package file is not. Nor is a lock believed that
+ * differs from both the folder and what was installed from it. */
+static bool check_against_lock(sw_job *job, const sw_item *item, sw_error **err)
+{
+    const sw_pin *locked = item->locked, *pin = &item->pin;
+    if (!locked || locked->kind != pin->kind || !sw_equal(locked->source, pin->source) ||
+        (sw_equal(locked->content, pin->content) && sw_equal(locked->publisher, pin->publisher)))
+        return true;
+    const sw_record *installed = sw_prefix_find(&job->old, pin->name);
+    if (pin->kind == SW_PIN_FOLDER && !job->options->frozen &&
+        !(installed && sw_equal(installed->pin.content, pin->content)))
+        return true;
+    sw_error_refuse(err, "lock_mismatch", "`%s` does not hold the `%s` that `" SW_LOCK_FILE "` pins", pin->source,
+                    pin->name);
+    return sw_error_hint(err, "restore whichever was changed, or run `swpm update %s` to pin what is there", pin->name);
+}
+
+bool sw_job_pin_source(sw_job *job, const sw_want *want, bool update, sw_item *out, sw_error **err)
+{
+    const sw_item *fetched = sw_map_find(&job->fetched, want->name);
+    *out = fetched ? *fetched : (sw_item){0};
+    out->locked = sw_lock_find(&job->old_lock, want->name);
+    if (fetched)
+        return true;
+    sw_spec spec;
+    if (!sw_spec_parse(job->arena, want->source, &spec, err))
+        return sw_error_reclassify(err, SW_FAILED, "bad_source");
+    if (spec.kind == SW_SPEC_REGISTRY)
+        return sw_error_set(err, "the source `%s` is no git repository, folder or package file", want->source) ||
+               sw_error_hint(err, "start a folder with `./`, and a repository on GitHub with `github:`");
+    if (spec.kind == SW_SPEC_GIT ? !repin_git(job, want, &spec.git, update, out, err)
+                                 : !(spec.kind == SW_SPEC_FOLDER ? pin_folder : pin_package)(job, want->source, out, err))
+        return false;
+    if (spec.kind == SW_SPEC_PACKAGE && !sw_equal(out->pin.name, want->name))
+        return sw_error_refuse(err, "wrong_package", "`%s` holds `%s`", want->source, out->pin.name);
+    out->pin.name = want->name;
+    return update || spec.kind == SW_SPEC_GIT || check_against_lock(job, out, err);
+}

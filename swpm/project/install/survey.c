@@ -1,0 +1,106 @@
+/* Compares what is installed with the pins, and decides whose files are needed. */
+#include "swpm/project/install/job.h"
+#include "swpm/project/inventory.h"
+
+static void pair_with_records(sw_job *job)
+{
+    sw_item *item = job->items.items;
+    size_t left = job->items.count;
+    SW_EACH (record, &job->old.records) {
+        for (; left && strcmp(item->pin.name, record->pin.name) < 0; left--)
+            item++;
+        sw_copy_report *reports = SW_ARENA_ARRAY(job->arena, sw_copy_report, record->copies.count);
+        if (left && sw_equal(item->pin.name, record->pin.name)) {
+            item->old = record;
+            item->reports = reports;
+        } else
+            SW_PUSH(job->arena, &job->departed, (sw_item){.pin = record->pin, .old = record, .reports = reports});
+    }
+}
+
+static bool inspect_copies(void *user, size_t index, size_t worker, sw_error **err)
+{
+    sw_job *job = user;
+    const sw_item *item = index < job->items.count ? &job->items.items[index] : &job->departed.items[index - job->items.count];
+    for (size_t i = 0; item->old && i < item->old->copies.count; i++)
+        if (!sw_copy_inspect(&job->old, item->old, &item->old->copies.items[i], job->options->rehash,
+                             job->worker_arenas[worker], &item->reports[i], err))
+            return false;
+    return true;
+}
+
+/* Registries with nothing installed yet are asked anyway, when their packages are fetched. */
+static bool look_for_revocations(sw_job *job, sw_error **err)
+{
+    SW_EACH (link, &job->links) {
+        bool has_installed = false;
+        for (size_t i = 0; i < job->items.count && !has_installed; i++)
+            has_installed = job->items.items[i].link == *link && job->items.items[i].old;
+        if (has_installed && !sw_client_look((*link)->client, job->options->rehash, err))
+            return false;
+    }
+    return true;
+}
+
+static bool is_recorded(const sw_item *item)
+{
+    return item->old && sw_pin_equal(&item->old->pin, &item->pin) &&
+           (!item->link || sw_equal(item->link->identity, item->old->identity));
+}
+
+/* Agents' copies are made from the prefix's, unless that has been edited. */
+static bool lacks_agent_copy(sw_job *job, const sw_item *item)
+{
+    size_t wanted = 0, usable = 0;
+    SW_EACH (shelf, &job->shelves)
+        wanted += sw_shelf_wants(job, shelf, item->pin.name);
+    for (size_t i = 1; i < item->old->copies.count; i++) {
+        const size_t shelf = sw_job_shelf_of(job, &item->old->copies.items[i]);
+        usable += sw_shelf_wants(job, &job->shelves.items[shelf], item->pin.name) &&
+                  (item->reports[i].condition == SW_COPY_INTACT || item->reports[i].condition == SW_COPY_EDITED);
+    }
+    return item->old->for_agents && usable < wanted;
+}
+
+static bool needs_files(sw_job *job, const sw_item *item)
+{
+    if (!item->old->copies.count)
+        return true;
+    if (item->reports[0].condition == SW_COPY_EDITED)
+        return job->options->force || lacks_agent_copy(job, item);
+    return item->reports[0].condition != SW_COPY_INTACT;
+}
+
+/* The prefix records no dependencies, and staging checks them. */
+static bool take_pins_from_lock(sw_job *job, sw_error **err)
+{
+    if (!sw_job_parse_lock(job, err))
+        return false;
+    SW_EACH (item, &job->items) {
+        item->locked = sw_lock_find(&job->old_lock, item->pin.name);
+        item->pin = *item->locked;
+    }
+    return true;
+}
+
+bool sw_job_survey(sw_job *job, sw_error **err)
+{
+    pair_with_records(job);
+    const size_t count = job->old.records.count ? job->items.count + job->departed.count : 0;
+    if (!sw_parallel_for(count, inspect_copies, job, err) || !look_for_revocations(job, err))
+        return false;
+    sw_map revocations = {0};
+    bool any_needs_files = false;
+    SW_EACH (item, &job->items) {
+        sw_release_status status = {0};
+        item->needs_files = !is_recorded(item) || needs_files(job, item);
+        if (is_recorded(item)) {
+            item->record = *item->old;
+            if (item->needs_files && !sw_record_status(job->context, item->old, job->arena, &revocations, &status, err))
+                return false;
+        }
+        item->needs_files &= status.state != SW_RELEASE_REVOKED;
+        any_needs_files |= item->needs_files;
+    }
+    return !job->settled || !any_needs_files || take_pins_from_lock(job, err);
+}
