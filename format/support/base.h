@@ -21,9 +21,9 @@
         if (*pointer)                                                                                                  \
             release(*pointer);                                                                                         \
     }
-#define SW_AUTO(type) __attribute__((cleanup(type##_auto_release))) type *
-#define SW_AUTO_FREE __attribute__((cleanup(sw_auto_free))) /* SW_AUTO_FREE char *text = sw_format(...); */
-#define SW_AUTO_FD __attribute__((cleanup(sw_auto_close)))  /* SW_AUTO_FD int fd = -1; */
+#define SW_AUTO(type) __attribute__((cleanup(type##_auto_release), unused)) type *
+#define SW_AUTO_FREE __attribute__((cleanup(sw_auto_free), unused)) /* SW_AUTO_FREE char *text = sw_format(...); */
+#define SW_AUTO_FD __attribute__((cleanup(sw_auto_close), unused))  /* SW_AUTO_FD int fd = -1; */
 
 /* Moves a value out of a scope-bound variable. */
 #define SW_STEAL(pointer) ((__typeof__(pointer))sw_steal_pointer(&(pointer)))

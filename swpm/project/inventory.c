@@ -149,10 +149,11 @@ static void start_watching(sw_inventory *inventory, const sw_project *global, co
     SW_EACH (root, roots)
         SW_PUSH(arena, &paths, *root);
     const char *const fixed[] = {sw_path_join(arena, project->root, SW_SKILLS_DIR),
-                                 sw_prefix_state_path(project, arena),
+                                 sw_path_join(arena, project->root, SW_PROJECT_FILE),
+ sw_prefix_state_path(project, arena),
                                  sw_prefix_state_path(global, arena),
                                  sw_consents_path(context, arena),
-                                 sw_path_join(arena, context->data_dir, "registries"),
+                                 sw_path_join(arena, context->data_dir, SW_MEMORY_FOLDER),
                                  sw_path_join(arena, context->data_dir, SW_LOCAL_FOLDER "/" SW_LOCAL_MEMORY_FILE)};
     for (size_t i = 0; i < SW_COUNT(fixed); i++)
         SW_PUSH(arena, &paths, fixed[i]);
@@ -214,7 +215,7 @@ static bool open_inventory(sw_project *project, const sw_prefix *planned, sw_inv
 {
     sw_arena *arena = sw_arena_new();
     SW_AUTO(sw_inventory) inventory = SW_ARENA_NEW(arena, sw_inventory);
-    *inventory = (sw_inventory){.project = project, .arena = arena};
+    *inventory = (sw_inventory){.project = sw_arena_own(arena, sw_project_copy(project), release_project), .arena = arena};
     if (!gather(inventory, planned, err))
         return false;
     *out = SW_STEAL(inventory);

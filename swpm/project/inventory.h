@@ -48,7 +48,7 @@ typedef struct {
     uint64_t watched_fingerprint;
 } sw_inventory;
 
-/* Borrows `project`. */
+/* Works on a copy of `project`, so threads may share that. */
 SW_MUST_CHECK bool sw_inventory_open(sw_project *project, sw_inventory **out, sw_error **err);
 /* As the project would be with `planned` in its prefix. */
 SW_MUST_CHECK bool sw_inventory_preview(const sw_prefix *planned, sw_inventory **out, sw_error **err);

@@ -58,6 +58,13 @@ sw_project *sw_project_global(sw_context *context)
     return project;
 }
 
+sw_project *sw_project_copy(const sw_project *project)
+{
+    sw_project *copy = project_new(project->context, project->root);
+    copy->global = project->global;
+    return copy;
+}
+
 void sw_project_free(sw_project *project)
 {
     if (project)

@@ -18,6 +18,8 @@ typedef struct sw_project {
 /* The nearest folder from `start` upward with `swpm.yaml`, else the git top level, else `start`. Parses nothing. */
 SW_MUST_CHECK bool sw_project_find(sw_context *context, const char *start, sw_project **out, sw_error **err);
 sw_project *sw_project_global(sw_context *context);
+/* For another thread, or to read swpm.yaml afresh. */
+sw_project *sw_project_copy(const sw_project *project);
 void sw_project_free(sw_project *project);
 SW_DEFINE_AUTO(sw_project, sw_project_free)
 
