@@ -12,20 +12,6 @@ static bool (*const steps[])(sw_job *job, sw_error **err) = {
     sw_job_read_project, sw_job_take_request, sw_job_find_shelves, sw_job_choose,    sw_job_survey,
     sw_job_stage,        sw_job_review,       sw_job_place,        sw_job_summarise, sw_job_write_project};
 
-static void release_arena(void *arena)
-{
-    sw_arena_free(arena);
-}
-
-static sw_job *job_new(sw_project *project, const sw_install_options *options, sw_arena *arena, sw_install_result *result)
-{
-    sw_job *job = SW_ARENA_NEW(arena, sw_job);
-    *job = (sw_job){.project = project, .context = project->context, .options = options, .result = result, .arena = arena};
-    for (size_t i = 0; i < SW_MAX_WORKERS; i++)
-        job->worker_arenas[i] = sw_arena_own(arena, sw_arena_new(), release_arena);
-    return job;
-}
-
 static bool changes_nothing(const sw_job *job)
 {
     if (job->moves.count || job->old.restarted || job->departed.count)
@@ -95,7 +81,7 @@ bool sw_project_install(sw_project *project, const sw_install_options *options, 
     SW_AUTO_FD int lock = -1;
     if (!sw_journal_lock(project, &lock, err))
         return false;
-    sw_job *job = job_new(project, options, arena, out);
+    sw_job *job = sw_job_new(project, options, arena, out);
     job->started_at = sw_fingerprint_now();
     bool done = true;
     for (size_t i = 0; done && i < SW_COUNT(steps); i++)
@@ -109,7 +95,7 @@ bool sw_project_install(sw_project *project, const sw_install_options *options, 
 bool sw_project_pristine(sw_project *project, const char *name, sw_arena *arena, const char **out, sw_error **err)
 {
     static const sw_install_options options = {0};
-    sw_job *job = job_new(project, &options, arena, NULL);
+    sw_job *job = sw_job_new(project, &options, arena, NULL);
     if (!sw_job_read_project(job, err) || !sw_job_parse_lock(job, err))
         return false;
     sw_item item = {.locked = sw_lock_find(&job->old_lock, name), .needs_files = true};

@@ -4,7 +4,7 @@
 #include "format/support/parallel.h"
 #include "swpm/project/copy.h"
 #include "swpm/project/install.h"
-#include "swpm/project/install/wants.h"
+#include "swpm/project/wants.h"
 #include "swpm/project/journal.h"
 #include "swpm/sources/registry_client.h"
 #include "swpm/sources/snapshot.h"
@@ -95,6 +95,7 @@ SW_MUST_CHECK bool sw_job_summarise(sw_job *job, sw_error **err);    /* summary.
 SW_MUST_CHECK bool sw_job_write_project(sw_job *job, sw_error **err); /* outputs.c */
 
 /* inputs.c */
+sw_job *sw_job_new(sw_project *project, const sw_install_options *options, sw_arena *arena, sw_install_result *result);
 SW_MUST_CHECK bool sw_job_parse_lock(sw_job *job, sw_error **err);
 const char *sw_job_inputs_digest(sw_job *job, sw_str settings_text, sw_str lock_text);
 /* A NULL name is the default registry. */

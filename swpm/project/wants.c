@@ -1,5 +1,5 @@
 /* Reads and writes the `skills` of swpm.yaml. */
-#include "swpm/project/install/wants.h"
+#include "swpm/project/wants.h"
 #include "format/name.h"
 #include "format/support/text.h"
 #include "format/version.h"
