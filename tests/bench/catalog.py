@@ -18,6 +18,7 @@ SMALL = 500
 ROUNDS = 15
 RELEASES_PER_SUBMISSION = 2000
 SKILL = "/skills/subject"
+TABS = ("interface", "versions", "dependencies", "files", "changes", "history")
 WORD = COMMON_WORDS[0]
 REQUESTS = {
     "A static file (`head`)": "/head",
@@ -29,7 +30,7 @@ REQUESTS = {
     "All skills": "/search",
     "All skills, last page": "/search?page=LAST",
     "Skill: instructions": SKILL,
-    **{f"Skill: {tab}": f"{SKILL}?tab={tab}" for tab in "interface versions dependencies files changes history".split()},
+    **{f"Skill: {tab}": f"{SKILL}?tab={tab}" for tab in TABS},
     "Skill: one file": "/files/subject@1.1.0/notes/1.md",
     "Big skill: instructions": "/skills/big",
     "Big skill: files": "/skills/big?tab=files",
@@ -47,7 +48,7 @@ REQUESTS = {
 
 def notes(count: int, words: int, version: str) -> dict[str, bytes]:
     line = prose(0, words).encode()
-    files = {f"notes/{number}.md": random.Random(number).randbytes(words).hex().encode() + line for number in range(count)}
+    files = {f"notes/{n}.md": random.Random(n).randbytes(words).hex().encode() + line for n in range(count)}
     return {**files, "instructions.md": f"# {version}\n\n{prose(1, 1000)}\n".encode()}
 
 
@@ -106,8 +107,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
         small = Site(stack, Path(scratch) / "small", SMALL, versions=10, big_files=200)
         large = Site(stack, Path(scratch) / "large", skills, versions=1000, big_files=2000)
-        print(f"| Median | {SMALL} skills, 10 versions, 5 MB | {skills:,} skills, 1,000 versions, 50 MB | Ratio |", end="")
-        print(" The first as a CGI |\n|---|---|---|---|---|")
+        print(f"| Median | {SMALL} skills, 10 versions, 5 MB | {skills:,} skills, 1,000 versions, 50 MB |", end="")
+        print(" Ratio | The first as a CGI |\n|---|---|---|---|---|")
         for label, pattern in REQUESTS.items():
             cgi = "" if pattern == "/head" else f"{small.cgi_ms(pattern):.1f} ms"
             print_row(label, "ms", small.fastcgi_ms(pattern), large.fastcgi_ms(pattern), cgi)

@@ -159,10 +159,10 @@ def catalog(served):
 
 
 INSPECTION = """
-const all = [...document.querySelectorAll("*")];
+const attributes = [...document.querySelectorAll("*")].flatMap((node) => node.getAttributeNames());
 return {
   text: document.body.textContent,
-  planted: Boolean(window.planted) || all.some((node) => node.getAttributeNames().some((name) => /^(on|style)/.test(name))),
+  planted: Boolean(window.planted) || attributes.some((name) => /^(on|style)/.test(name)),
   scripts: document.scripts.length,
   loaded: performance.getEntriesByType("resource").map((entry) => entry.name),
   links: [...document.links].map((link) => link.href),

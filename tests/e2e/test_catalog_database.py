@@ -81,15 +81,15 @@ def test_pages_of_a_list_cover_it_once_in_every_order(registry):
     assert registry.publish(ALICE, *(release(ALICE, name, description="Sorts mail.") for name in names)) == "ok"
     assert registry.publish(BOB, release(BOB, "other", description="Sorts mail.")) == "ok"
     mine, expected = f"publisher={quote(ALICE.text, safe='')}", [f"{name}@1.0.0" for name in names]
-    orders = {"sort=name": expected, "sort=newest": expected[::-1], "q=mail": expected, "q=mail&sort=newest": expected[::-1]}
-    for query, order in orders.items():
+    for query in ("sort=name", "sort=newest", "q=mail", "q=mail&sort=newest"):
         pages = [found(registry.directory, f"{mine}&{query}&offset={offset}") for offset in (0, 20, 40, 60)]
-        assert sum(pages, []) == order, query
+        assert sum(pages, []) == (expected[::-1] if "newest" in query else expected), query
     assert "Page 3 of 3" in ask(registry.directory, "/search?q=mail&page=3").text
 
     newest = ask(registry.directory, "/api/v1/log?limit=30").json["entries"]
     older = ask(registry.directory, f"/api/v1/log?limit=30&before={newest[-1]['position']}").json["entries"]
-    assert [entry["position"] for entry in newest + older] == list(range(len(wire.log_entries(registry.directory))))[::-1]
+    positions = [entry["position"] for entry in reversed(newest + older)]
+    assert positions == list(range(len(wire.log_entries(registry.directory))))
 
 
 def test_a_release_is_described_in_full(registry):
