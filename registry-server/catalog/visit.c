@@ -2,12 +2,10 @@
 #include "registry-server/catalog/visit.h"
 #include "format/name.h"
 #include "format/support/codec.h"
-#include "format/support/file.h"
 #include "format/version.h"
 #include "registry-server/api/routes.h"
 #include "registry-server/database/labels.h"
-
-#define MIRROR_MARK "mirror"
+#include "registry-server/store/store.h"
 
 typedef struct {
     database *db;
@@ -50,15 +48,17 @@ catalog_visit visit_without_database(http_exchange *exchange)
 bool visit_begin(http_exchange *exchange, catalog_visit *out, sw_error **err)
 {
     *out = visit_without_database(exchange);
-    if (!api_keep_fresh(exchange, err) || !find_database(exchange, &out->db, err) ||
-        !database_catch_up(out->db, VISIT_CATCH_UP_SECONDS, err) || !sw_db_run(out->db->db, err, "BEGIN", "")) {
+    store *files = NULL;
+    if (!api_keep_fresh(exchange, err) || !store_open(exchange->directory, exchange->arena, &files, err) ||
+        !find_database(exchange, &out->db, err) || !database_catch_up(out->db, VISIT_CATCH_UP_SECONDS, err) ||
+        !sw_db_run(out->db->db, err, "BEGIN", "")) {
         exchange->status = sw_error_is(*err, "catching_up") ? 503 : 500;
         if (exchange->status == 503)
             http_add_header(exchange, "Retry-After", "1");
         return false;
     }
     sw_arena_own(exchange->arena, out->db->db, end_transaction);
-    out->is_mirror = sw_file_exists(out->db->registry_fd, MIRROR_MARK);
+    out->is_mirror = files->is_mirror;
     return database_read_registry(out->db, &out->registry, err);
 }
 

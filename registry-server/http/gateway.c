@@ -61,13 +61,6 @@ static void answer_fastcgi(const http_application *application, http_site *site,
     FCGX_PutStr(response.data, (int)response.length, request->out);
 }
 
-static void stop_after_this_request(int signal_number)
-{
-    (void)signal_number;
-    FCGX_ShutdownPending();
-    close(STDIN_FILENO); /* Ends an accept() that waits, or is about to. */
-}
-
 static void request_upkeep(const http_application *application, http_site *site)
 {
     if (!application->upkeep_path || !getenv(HTTP_DIRECTORY_VARIABLE))
@@ -96,15 +89,19 @@ static bool wait_for_connection(const http_application *application, http_site *
 
 static int run_fastcgi(const http_application *application, http_site *site)
 {
-    const struct sigaction stop = {.sa_handler = stop_after_this_request, .sa_flags = SA_RESTART};
     FCGX_Request request;
-    if (FCGX_Init() != 0 || FCGX_InitRequest(&request, STDIN_FILENO, 0) != 0 || sigaction(SIGTERM, &stop, NULL) != 0)
+    if (FCGX_Init() != 0 || FCGX_InitRequest(&request, STDIN_FILENO, 0) != 0)
         return 1;
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTERM);
     request_upkeep(application, site);
     /* After a request, `ipcFd` is still open if the web server keeps the connection. */
     while ((request.ipcFd >= 0 || wait_for_connection(application, site)) && FCGX_Accept_r(&request) >= 0) {
+        sigprocmask(SIG_BLOCK, &stop, NULL); /* A request that has begun is answered. */
         answer_fastcgi(application, site, &request);
         FCGX_Finish_r(&request);
+        sigprocmask(SIG_UNBLOCK, &stop, NULL);
     }
     return 0;
 }

@@ -48,7 +48,7 @@ static bool prepare_catalog(const char *directory, database_registry *registry, 
 }
 
 /* lighttpd works in a folder of its own with relative names: a socket's path must be short, and it would split the
- * program's at spaces. One for each port, so that starting again leaves nothing to pile up. */
+ * program's at spaces. There is one for each address, which the next start uses again. */
 static bool enter_working_folder(const web_config_options *options, const char *url, sw_arena *arena, sw_error **err)
 {
     const char *private_folder = sw_path_resolve(arena, store_private_path(arena, options->directory));

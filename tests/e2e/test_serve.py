@@ -31,6 +31,13 @@ def names(server):
     return [each["name"] for each in fetch(f"{server.url}/api/v1/search").json["results"]]
 
 
+def soon(condition):
+    deadline = time.monotonic() + 20
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return condition()
+
+
 def is_running(process_id):
     with suppress(FileNotFoundError, ProcessLookupError):
         return Path(f"/proc/{process_id}/stat").read_text().rsplit(")", 1)[1].split()[0] != "Z"
@@ -48,10 +55,7 @@ def test_it_reports_a_loopback_address_and_leaves_no_worker_behind(user, registr
             workers = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
             assert len(workers) == 3
             process.send_signal(ending)
-            deadline = time.monotonic() + 20
-            while any(map(is_running, workers)) and time.monotonic() < deadline:
-                time.sleep(0.05)
-            assert not any(map(is_running, workers))
+            assert soon(lambda: not any(map(is_running, workers)))
         finally:
             os.killpg(process.pid, signal.SIGKILL)
 
@@ -78,6 +82,16 @@ def test_workers_follow_a_database_that_check_has_replaced(registry):
         registry.admin("check")
         assert registry.publish(ALICE, release(ALICE, "notes")) == "ok"
         assert names(server) == ["csv", "notes", "pdf"]
+
+
+@pytest.mark.unsanitized
+def test_an_ageing_head_is_signed_again_though_only_files_are_asked_for(user, tmp_path):
+    directory = tmp_path / "old"
+    user.run("faketime", "-f", "-40d", PROGRAM, "init", directory)
+    old = (directory / "head").read_bytes()
+    with servers.serve(PROGRAM, directory) as server:
+        assert soon(lambda: fetch(f"{server.url}/head").body != old)
+        user.add_registry(server.url)
 
 
 def test_a_partial_mirror_has_a_read_only_catalog_that_follows_it(user, registry):

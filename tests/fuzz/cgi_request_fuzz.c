@@ -73,19 +73,25 @@ static void remove_registry(void)
     sw_arena_free(site.arena);
 }
 
+static void run_init(char *directory)
+{
+    SW_AUTO(sw_arena) arena = sw_arena_new(); /* Holds the registry's lock. */
+    const sw_program program = {.commands = (const sw_command *const[]){&admin_init}, .command_count = 1};
+    char *words[] = {"swpm-registry", "init", directory, "--open"};
+    sw_arguments arguments = {0};
+    require(sw_arguments_parse(&program, SW_COUNT(words), words, arena, &arguments, NULL) &&
+            admin_init.run(&(admin_invocation){.arena = arena, .arguments = &arguments}, NULL));
+}
+
 static void make_registry(void)
 {
     site.arena = sw_arena_new();
     const char *folder = NULL;
     require(sw_dir_make_temporary(site.arena, NULL, &folder, NULL) && atexit(remove_registry) == 0);
     char *directory = sw_arena_format(site.arena, "%s/registry", folder);
-    const sw_program program = {.commands = (const sw_command *const[]){&admin_init}, .command_count = 1};
-    sw_arguments arguments = {0};
+    run_init(directory);
     SW_AUTO_FD int registry_fd = -1;
-    require(sw_arguments_parse(&program, 4, (char *[]){"swpm-registry", "init", directory, "--open"}, site.arena,
-                               &arguments, NULL) &&
-            admin_init.run(&(admin_invocation){.arena = site.arena, .arguments = &arguments}, NULL) &&
-            setenv(HTTP_DIRECTORY_VARIABLE, directory, 1) == 0 && sw_dir_open(AT_FDCWD, directory, &registry_fd, NULL));
+    require(setenv(HTTP_DIRECTORY_VARIABLE, directory, 1) == 0 && sw_dir_open(AT_FDCWD, directory, &registry_fd, NULL));
     SW_AUTO(sw_secret_key) key = sw_secret_key_from_seed((const unsigned char[32]){0});
     publish(registry_fd, key, "1.0.0");
     publish(registry_fd, key, "1.1.0");
