@@ -82,6 +82,16 @@ void layout_command(const catalog_visit *visit, const char *command)
     SW_HTML_MARKUP(visit->out, "</code></div>\n");
 }
 
+void layout_sentence(const catalog_visit *visit, const char *text)
+{
+    sw_str rest = sw_str_from(text);
+    sw_str plain;
+    sw_str code;
+    for (sw_str after; sw_str_cut(rest, '`', &plain, &after) && sw_str_cut(after, '`', &code, &after); rest = after)
+        SW_HTML(visit->out, "%.*s<code>%.*s</code>", SW_STR_ARG(plain), SW_STR_ARG(code));
+    sw_html_put_text(visit->out, rest);
+}
+
 void layout_date(const catalog_visit *visit, int64_t time)
 {
     const sw_short_text text = sw_time_text(time);
@@ -147,8 +157,10 @@ void layout_skill_list(const catalog_visit *visit, const listing *found)
         icon_write_tile(visit->out, release->subject, skill->icon, skill->color);
         SW_HTML_MARKUP(visit->out, "<div><h3>");
         layout_skill_link(visit, release->subject, NULL);
-        SW_HTML(visit->out, " <span class=\"version\">%s</span></h3><p>%s</p><p class=\"meta\">", release->version,
-                sw_text_summary(visit->arena, sw_str_from(skill->description), LISTED_DESCRIPTION_CHARACTERS));
+        SW_HTML(visit->out, " <span class=\"version\">%s</span></h3><p>", release->version);
+        layout_sentence(visit,
+                        sw_text_summary(visit->arena, sw_str_from(skill->description), LISTED_DESCRIPTION_CHARACTERS));
+        SW_HTML_MARKUP(visit->out, "</p><p class=\"meta\">");
         layout_kind_badges(visit, skill->kind, skill->access);
         SW_HTML_MARKUP(visit->out, " <span>");
         if (skill->title)

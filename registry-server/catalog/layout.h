@@ -12,6 +12,7 @@ void layout_end(const catalog_visit *visit);
 
 void layout_search_form(const catalog_visit *visit);
 void layout_command(const catalog_visit *visit, const char *command); /* To copy. */
+void layout_sentence(const catalog_visit *visit, const char *text);   /* Plain text, but for `code` in backticks. */
 void layout_date(const catalog_visit *visit, int64_t time);
 void layout_empty(const catalog_visit *visit, const char *text);
 /* A table in a panel, up to its first row. Each heading that starts with "?" is left out on a phone. */

@@ -11,15 +11,22 @@ static const char *title_for(int status)
     return status < 500 ? "That request cannot be answered" : "Something went wrong";
 }
 
+static void write_sentence(const catalog_visit *visit, const char *text)
+{
+    SW_HTML_MARKUP(visit->out, "<p class=\"sentence digest\">");
+    layout_sentence(visit, text);
+    SW_HTML_MARKUP(visit->out, ".</p>");
+}
+
 void page_error(http_exchange *exchange, const sw_error *error)
 {
     const catalog_visit visit = visit_without_database(exchange);
     SW_AUTO_FREE char *message = sw_error_text(error);
     layout_begin(&visit, title_for(exchange->status), LAYOUT_OTHER);
-    SW_HTML(visit.out, "<div class=\"wrap stack center\"><h1>%s</h1><p class=\"sentence digest\">%s.</p>",
-            title_for(exchange->status), message);
+    SW_HTML(visit.out, "<div class=\"wrap stack center\"><h1>%s</h1>", title_for(exchange->status));
+    write_sentence(&visit, message);
     if (error->hint)
-        SW_HTML(visit.out, "<p class=\"sentence muted\">%s.</p>", error->hint);
+        write_sentence(&visit, error->hint);
     sw_str name = sw_str_from(exchange->path);
     if (exchange->status == 404 && sw_str_take_prefix(&name, "/skills/")) {
         sw_str_cut(name, '@', &name, NULL);

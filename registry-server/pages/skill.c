@@ -52,8 +52,9 @@ bool skill_view_open(http_exchange *exchange, sw_str text, skill_view *out, sw_e
 static void write_about(const skill_view *view, const sw_skill *skill)
 {
     const catalog_visit *visit = &view->visit;
-    SW_HTML(visit->out, "<p>%s</p><p class=\"meta\">",
-            sw_text_summary(visit->arena, sw_str_from(skill->description), SUMMARY_MAX_DESCRIPTION));
+    SW_HTML_MARKUP(visit->out, "<p>");
+    layout_sentence(visit, sw_text_summary(visit->arena, sw_str_from(skill->description), SUMMARY_MAX_DESCRIPTION));
+    SW_HTML_MARKUP(visit->out, "</p><p class=\"meta\">");
     layout_kind_badges(visit, label_kind(skill), label_access(skill));
     const sw_strings tags = label_tags(visit->arena, skill);
     SW_EACH (tag, &tags)

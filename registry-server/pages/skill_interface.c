@@ -64,11 +64,12 @@ static void write_fields(field_table *table, const json_t *schema, const char *p
     json_object_foreach (json_object_get(schema, "properties"), name, field) {
         if (table->rows++ >= MOST_SHOWN_FIELDS)
             return;
-        SW_HTML(out, "<tr><th scope=\"row\"><code><span class=\"muted\">%s</span>%s</code>", prefix, name);
+        SW_HTML(out, "<tr class=\"field\"><th scope=\"row\"><code><span class=\"muted\">%s</span>%s</code>", prefix,
+                name);
         if (sw_strings_contain(&required, name))
             SW_HTML_MARKUP(out, " <span class=\"badge good\">required</span>");
-        SW_HTML(out, "</th><td class=\"muted\">%s</td><td><p>%s</p>", type_of(arena, field),
-                sw_json_text(field, "description"));
+        SW_HTML(out, "</th><td class=\"muted\">%s</td><td>", type_of(arena, field));
+        layout_sentence(table->visit, sw_json_text(field, "description"));
         write_constraints(out, field);
         SW_HTML_MARKUP(out, "</td></tr>\n");
         const json_t *items = json_object_get(field, "items");
@@ -113,8 +114,10 @@ static void write_secrets(const catalog_visit *visit, const sw_env_vars *variabl
     SW_HTML_MARKUP(visit->out, "<section class=\"stack tight\"><h2>Secrets and settings</h2>\n");
     layout_table_begin(visit, "Environment variables", (const char *[]){"Variable", "Need", "Description", NULL});
     SW_EACH (variable, variables)
-        SW_HTML(visit->out, "<tr><th scope=\"row\"><code>%s</code></th><td class=\"muted\">%s</td><td>%s</td></tr>\n",
-                variable->name, variable->required ? "required" : "optional", variable->description);
+        SW_HTML(
+            visit->out,
+            "<tr class=\"field\"><th scope=\"row\"><code>%s</code></th><td class=\"muted\">%s</td><td>%s</td></tr>\n",
+            variable->name, variable->required ? "required" : "optional", variable->description);
     layout_table_end(visit);
     SW_HTML_MARKUP(visit->out, "</section>\n");
 }

@@ -34,7 +34,7 @@ static void write_point(sw_buf *out, const char *icon, const char *words, const 
     SW_HTML_MARKUP(out, "</span></li>");
 }
 
-static void write_requests(sw_buf *out, const sw_skill *skill)
+static void write_requests(sw_buf *out, const sw_skill *skill, sw_arena *arena)
 {
     begin_section(out, "Asks for");
     SW_HTML_MARKUP(out, "<ul class=\"points\">");
@@ -49,6 +49,9 @@ static void write_requests(sw_buf *out, const sw_skill *skill)
         write_point(out, "terminal", "Running", *program);
     SW_EACH (variable, &skill->env_vars)
         write_point(out, "key", variable->required ? "Secret" : "Optional secret", variable->name);
+    const sw_strings tools = sw_json_to_strings(arena, json_object_get(skill->extra, "allowed-tools"));
+    if (tools.count > 0)
+        write_point(out, "bolt", "An agent's tools, with no question:", sw_strings_join(arena, &tools, ", "));
     if (out->length == without_any)
         write_point(out, "check", "No permission and no secret", NULL);
     if (skill->destructive)
@@ -141,7 +144,7 @@ void skill_sidebar_write_use(const skill_view *view)
     SW_HTML_MARKUP(view->visit.out, "<aside class=\"stack\" aria-label=\"Using this release\">\n");
     if (view->release.state == SW_RELEASE_LIVE)
         write_install(view);
-    write_requests(view->visit.out, view->contents->skill);
+    write_requests(view->visit.out, view->contents->skill, view->visit.arena);
     SW_HTML_MARKUP(view->visit.out, "</aside>\n");
 }
 

@@ -27,7 +27,7 @@ def hostile(field):
 
 def manifest(version):
     def schema(field):
-        described = {"type": "string", "description": hostile(f"{field}-description"), "enum": [hostile("choice")]}
+        described = {"type": "string", "description": f"`{hostile(field + '-description')}`", "enum": [hostile("choice")]}
         return {"type": "object", "properties": {hostile(field): described, "w" * 200: {"type": "string"}}}
 
     return {
@@ -52,6 +52,7 @@ def manifest(version):
 
 INSTRUCTIONS = f"""---
 name: trap
+allowed-tools: {json.dumps(hostile("tools"), ensure_ascii=False)}
 description: {json.dumps(hostile("description"), ensure_ascii=False)}
 ---
 # {hostile("heading")}
@@ -78,7 +79,7 @@ PAGES = {
     "/": "description",
     f"/search?q={quote(hostile('trap'))}": "trap description",
     f"/search?scope={quote(hostile('scope'))}&{quote(hostile('name'))}=1": "scope",
-    SKILL: "description heading cell code licence issuer-name issuer-org issuer-github readable-2.0.0 source",
+    SKILL: "description heading cell code licence issuer-name issuer-org issuer-github readable-2.0.0 source tools",
     f"{SKILL}?tab=interface": "use-when not-for parameter parameter-description returned output type secret example "
     "constitution",
     f"{SKILL}@1.0.0?tab=versions": "reason",
