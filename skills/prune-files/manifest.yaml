@@ -22,6 +22,8 @@ parameters:
       default: 1
       description: This many of the newest matching files stay, whatever their age.
       examples: [7]
+    dry_run: {type: boolean, description: Only list what would be deleted., examples: [true]}
+    confirmed: {type: boolean, description: Set by swpm when the user confirms., examples: [true]}
   additionalProperties: false
 returns:
   type: object

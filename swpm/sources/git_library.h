@@ -7,9 +7,9 @@
 /* clang-format off */
 #define SW_GIT_FUNCTIONS(F) \
     F(git_libgit2_init) F(git_libgit2_opts) F(git_error_last) F(git_oid_fromstr) F(git_oid_tostr) \
-    F(git_repository_open_ext) F(git_repository_wrap_odb) F(git_repository_workdir) F(git_repository_free) \
+    F(git_repository_open_ext) F(git_repository_wrap_odb) F(git_repository_free) \
     F(git_odb_open) F(git_odb_read) F(git_odb_read_header) F(git_odb_free) \
-    F(git_odb_object_data) F(git_odb_object_size) F(git_odb_object_type) F(git_odb_object_free) \
+    F(git_odb_object_data) F(git_odb_object_size) F(git_odb_object_free) \
     F(git_object_lookup) F(git_object_peel) F(git_object_id) F(git_object_free) F(git_commit_tree_id) \
     F(git_tree_lookup) F(git_tree_entrycount) F(git_tree_entry_byindex) F(git_tree_free) \
     F(git_tree_entry_name) F(git_tree_entry_id) F(git_tree_entry_filemode) \
