@@ -22,7 +22,7 @@ typedef struct {
      * swpm.yaml, those that the project shows are taken. */
     sw_strings agents;
     bool removes_agents;
-    sw_strings displace;   /* Absolute paths in agent folders that may go to quarantine without `force`. */
+    sw_strings displace;   /* Absolute paths of copies, ours or not, that may go to quarantine without `force`. */
     bool frozen;           /* Fail in place of changing swpm.yaml or the lock. */
     bool force;            /* Replace edited copies and others' folders, which go to quarantine. */
     bool rehash;           /* Believe no fingerprint. */

@@ -160,6 +160,13 @@ bool sw_job_link(sw_job *job, const char *registry, sw_link **out, sw_error **er
     return true;
 }
 
+bool sw_job_may_displace(const sw_job *job, const sw_copy *copy)
+{
+    const sw_strings *displace = &job->options->displace;
+    return job->options->force ||
+           (displace->count && sw_strings_contain(displace, sw_copy_folder(job->project, copy, job->arena)));
+}
+
 bool sw_job_refuse_frozen(const char *why, sw_error **err)
 {
     sw_error_raise(err, SW_FAILED, "lock_outdated", "`" SW_LOCK_FILE "` would have to change, and --frozen forbids that: %s", why);

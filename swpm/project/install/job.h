@@ -100,6 +100,8 @@ SW_MUST_CHECK bool sw_job_parse_lock(sw_job *job, sw_error **err);
 const char *sw_job_inputs_digest(sw_job *job, sw_str settings_text, sw_str lock_text);
 /* A NULL name is the default registry. */
 SW_MUST_CHECK bool sw_job_link(sw_job *job, const char *registry, sw_link **out, sw_error **err);
+/* Whether the user has said that what is at this copy's place may go to quarantine. */
+bool sw_job_may_displace(const sw_job *job, const sw_copy *copy);
 bool sw_job_refuse_frozen(const char *why, sw_error **err);
 
 /* request.c: for a name that the project does not ask for. */

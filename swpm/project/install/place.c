@@ -57,7 +57,7 @@ static displacement fate_of(placer *p, const sw_item *item, const sw_copy *copy,
 {
     if (report->condition == SW_COPY_ABSENT)
         return NOTHING_THERE;
-    if (report->condition == SW_COPY_EDITED && !p->job->options->force && !item->barred)
+    if (report->condition == SW_COPY_EDITED && !sw_job_may_displace(p->job, copy) && !item->barred)
         SW_PUSH(p->job->arena, &p->edits,
                 sw_arena_format(p->job->arena, "in `%s`: %s", copy->path,
                                 sw_copy_changes_text(p->job->arena, &report->changes)));
@@ -84,7 +84,7 @@ static bool keep_edited(sw_job *job, const sw_item *item, const sw_copy *copy, c
                         sw_error **err)
 {
     const char *changes = sw_copy_changes_text(job->arena, &report->changes);
-    if (job->options->frozen)
+    if (job->options->frozen && !job->options->displace.count)
         return sw_error_refuse(err, "altered", "`%s` is not what the lock pins: %s", copy->path, changes) ||
                sw_error_hint(err, "`swpm diff %s` shows the edits; --force restores the files", item->pin.name);
     sw_context_warn(job->context, "`%s` has local edits, which are kept: %s; `swpm install --force` restores it",
@@ -114,7 +114,7 @@ static bool revisit_copies(placer *p, sw_item *item, sw_error **err)
         }
         if (shelf > 0)
             sw_map_put(job->arena, &job->shelves.items[shelf].names, sw_path_base(copy.path), item);
-        const bool edit_stays = report->condition == SW_COPY_EDITED && !job->options->force;
+        const bool edit_stays = report->condition == SW_COPY_EDITED && !sw_job_may_displace(job, &copy);
         if (!sw_equal(item->old->pin.content, item->pin.content) || (report->condition != SW_COPY_INTACT && !edit_stays)) {
             plan_copy(p, item, shelf, copy.path, report);
             continue;
@@ -233,7 +233,7 @@ static bool put_in_place(placer *p, const placement *place, sw_error **err)
         fate = TO_DISCARD;
     else if (place->report)
         fate = fate_of(p, item, copy, place->report);
-    else if (copy->for_agent && !job->options->force && !sw_strings_contain(&job->options->displace, target))
+    else if (copy->for_agent && !sw_job_may_displace(job, copy))
         SW_PUSH(job->arena, &p->strangers, copy->path);
     item->restored |= place->report != NULL;
     return plan_move(p, place->shelf, target, place->staged, fate, err);

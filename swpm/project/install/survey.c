@@ -67,7 +67,7 @@ static bool needs_files(sw_job *job, const sw_item *item)
     if (!item->old->copies.count)
         return true;
     if (item->reports[0].condition == SW_COPY_EDITED)
-        return job->options->force || lacks_agent_copy(job, item);
+        return sw_job_may_displace(job, item->old->copies.items) || lacks_agent_copy(job, item);
     return item->reports[0].condition != SW_COPY_INTACT;
 }
 

@@ -38,6 +38,8 @@ class User:
             "TMPDIR": str(self.folder / "tmp"),
             "SWPM_HOME": str(self.state),
             "SWPM_SITE_DIR": str(self.site),
+            "PIP_NO_INDEX": "1",
+            "PIP_CONFIG_FILE": "/dev/null",
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_AUTHOR_NAME": "test",
             "GIT_AUTHOR_EMAIL": "test@example.org",
