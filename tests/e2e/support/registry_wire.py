@@ -18,7 +18,7 @@ from typing import Any
 import nacl.signing
 import zstandard
 
-from support.user import BIN
+from support.user import BIN, SANITIZER_STATUS
 
 PROGRAM = BIN / "swpm-registry"
 NO_HISTORY = bytes(32)
@@ -49,6 +49,10 @@ class Key:
 
     def sign(self, kind: str, body: bytes) -> str:
         return _b64(self._secret.sign(f"DSSEv1 {len(kind)} {kind} {len(body)} ".encode() + body).signature)
+
+    def sign_note(self, name: str, body: str) -> str:
+        key_id = hashlib.sha256(name.encode() + b"\n\x01" + bytes(self._secret.verify_key)).digest()[:4]
+        return f"{body}\n\u2014 {name} {_b64(key_id + self._secret.sign(body.encode()).signature)}\n"
 
 
 @dataclass
@@ -176,10 +180,48 @@ def submission(requests: list[str], *packages: bytes) -> bytes:
     return b"".join([f"swpm submission 1\n{len(text):08}\n".encode(), text, *packages])
 
 
+def _environment() -> dict[str, str]:
+    return {**os.environ, **dict.fromkeys(("ASAN_OPTIONS", "UBSAN_OPTIONS"), f"exitcode={SANITIZER_STATUS}")}
+
+
+def _tree_root(hashes: list[bytes]) -> bytes:
+    if len(hashes) == 1:
+        return hashes[0]
+    split = 1 << (len(hashes) - 1).bit_length() - 1
+    return hashlib.sha256(b"\x01" + _tree_root(hashes[:split]) + _tree_root(hashes[split:])).digest()
+
+
+def log_without_asking(directory: Path, online_key: Key, request: str, package: bytes) -> None:
+    """What a thief of the online key can do: add a release to a small registry, under no rule."""
+    entries = [*log_entries(directory), f"1 {int(time.time())} {request}"]
+    leaves = [hashlib.sha256(b"\0" + entry.encode()).digest() for entry in entries]
+    shard = "".join(f"{entry.split()[5]} {position} {entry}\n" for position, entry in enumerate(entries)).encode()
+    identity, root = head_field(directory, "registry")[0], _tree_root(leaves)
+    checkpoint = online_key.sign_note(f"swpm/{identity}/1", f"swpm/{identity}/1\n{len(entries)}\n{_b64(root)}\n")
+    changes = {
+        "checkpoint": f"1 {len(entries)} {root.hex()}",
+        "checkpoint-signature": _b64(base64.b64decode(checkpoint.split()[-1])[4:]),
+        "index": f"shard / {len(shard)} {sha256(shard)}",
+    }
+    lines = (line.split(" ", 1) for line in (directory / "head").read_text().split("\n\n")[0].splitlines())
+    head = "".join(f"{label} {changes.get(label, value)}\n" for label, value in lines)
+    files = {
+        f"packages/{sha256(package)}.swpkg": package,
+        f"tile/entries/000.p/{len(entries)}": b"".join(struct.pack(">H", len(e)) + e.encode() for e in entries),
+        f"tile/0/000.p/{len(entries)}": b"".join(leaves),
+        f"index/{sha256(shard)}": shard,
+        "preview": shard,
+        "checkpoint": checkpoint.encode(),
+        "head": online_key.sign_note("swpm-head", head).encode(),
+    }
+    for path, data in files.items():
+        (directory / path).write_bytes(data)
+
+
 def cgi_environment(directory: Path, length: int | None) -> dict[str, str]:
     """For a POST of a submission. With no length, as under chunked encoding."""
     return {
-        **os.environ,
+        **_environment(),
         "GATEWAY_INTERFACE": "CGI/1.1",
         "REQUEST_METHOD": "POST",
         "PATH_INFO": "/api/v1/submit",
@@ -211,7 +253,8 @@ class Registry:
         return self.directory.with_name(self.directory.name + ".private")
 
     def admin(self, command: str, *arguments: str | Path, status: int = 0) -> Any:
-        done = subprocess.run([PROGRAM, command, self.directory, *arguments, "--json"], capture_output=True)
+        words = [PROGRAM, command, self.directory, *arguments, "--json"]
+        done = subprocess.run(words, env=_environment(), capture_output=True)
         assert done.returncode == status, done.stdout + done.stderr
         return json.loads(done.stdout)
 
@@ -231,6 +274,6 @@ class Registry:
 
     def verify(self) -> None:
         """That the public folder, by itself and as it is, is whole: a check with no keys repairs nothing."""
-        environment = {**os.environ, "SWPM_REGISTRY_PRIVATE": str(self.private) + ".none"}
+        environment = {**_environment(), "SWPM_REGISTRY_PRIVATE": str(self.private) + ".none"}
         done = subprocess.run([PROGRAM, "check", self.directory, "--json"], env=environment, capture_output=True)
         assert done.returncode == 0 and json.loads(done.stdout)["absent"] == 0, done.stdout + done.stderr
