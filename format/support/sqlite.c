@@ -31,14 +31,27 @@ static bool use_write_ahead_log(sw_db *db, sw_error **err)
     return status == SQLITE_OK || report(db, err);
 }
 
-bool sw_db_open(const char *path, sw_db **out, sw_error **err)
+bool sw_db_open_plain(const char *path, sw_db **out, sw_error **err)
 {
     SW_AUTO(sw_db) db = SW_NEW(sw_db);
     db->arena = sw_arena_new();
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     const bool opened = sqlite3_open_v2(path, &db->handle, flags, NULL) == SQLITE_OK &&
                         sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS) == SQLITE_OK;
-    if (!(opened ? use_write_ahead_log(db, err) : report(db, err)))
+    if (!opened) {
+        report(db, err);
+        return sw_error_wrap(err, "cannot open `%s`", path);
+    }
+    *out = SW_STEAL(db);
+    return true;
+}
+
+bool sw_db_open(const char *path, sw_db **out, sw_error **err)
+{
+    SW_AUTO(sw_db) db = NULL;
+    if (!sw_db_open_plain(path, &db, err))
+        return false;
+    if (!use_write_ahead_log(db, err))
         return sw_error_wrap(err, "cannot open `%s`", path);
     *out = SW_STEAL(db);
     return true;

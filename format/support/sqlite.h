@@ -9,6 +9,8 @@ typedef struct sw_db sw_db;
 /* Makes the file if it is missing (":memory:" makes none), in WAL mode, and waits for other writers. Commits are not
  * synced: power loss can drop the latest, and leaves the rest whole. Failures have the code "database" and EIO. */
 SW_MUST_CHECK bool sw_db_open(const char *path, sw_db **out, sw_error **err);
+/* The same, leaving it to the caller to choose a journal and when to sync. */
+SW_MUST_CHECK bool sw_db_open_plain(const char *path, sw_db **out, sw_error **err);
 void sw_db_close(sw_db *db); /* Accepts NULL. Rolls back an open transaction. */
 SW_DEFINE_AUTO(sw_db, sw_db_close)
 sqlite3 *sw_db_handle(sw_db *db);

@@ -9,7 +9,7 @@
 /* It is never synced: recovery from power loss deletes it. `founder` spares a look into the index for the usual
  * neighbour, the publisher's own; it is NULL wherever the founder may not be an owner. */
 static const char schema[] =
-    "PRAGMA synchronous = OFF; BEGIN IMMEDIATE;"
+    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA journal_mode = PERSIST; BEGIN;"
     "CREATE TABLE IF NOT EXISTS subjects(subject TEXT PRIMARY KEY, outline TEXT, founder BLOB) WITHOUT ROWID;"
     "CREATE INDEX IF NOT EXISTS by_outline ON subjects(outline);"
     "CREATE TABLE IF NOT EXISTS progress(log TEXT PRIMARY KEY, size INTEGER) WITHOUT ROWID;";
@@ -166,8 +166,8 @@ static bool check_new_subject(sw_db *db, sw_reader *reader, const sw_entry *entr
 
 static bool open_table(store *registry, sw_reader *reader, sw_db **out, sw_error **err)
 {
-    return sw_db_open(sw_path_join(registry->arena, registry->private_path, NAMES_FILE), out, err) &&
-           sw_db_script(*out, schema, err) && catch_up(*out, reader, err) && sw_db_script(*out, "COMMIT; BEGIN", err);
+    return sw_db_open_plain(sw_path_join(registry->arena, registry->private_path, NAMES_FILE), out, err) &&
+           sw_db_script(*out, schema, err) && catch_up(*out, reader, err) && sw_db_script(*out, "COMMIT", err);
 }
 
 bool store_names_check(store *registry, sw_reader *reader, const sw_entries *entries, sw_error **err)
@@ -183,7 +183,6 @@ bool store_names_check(store *registry, sw_reader *reader, const sw_entries *ent
 
 bool store_names_forget(store *registry, sw_error **err)
 {
-    return sw_path_remove(registry->private_fd, NAMES_FILE "-wal", err) &&
-           sw_path_remove(registry->private_fd, NAMES_FILE "-shm", err) &&
-           sw_path_remove(registry->private_fd, NAMES_FILE, err);
+    return sw_path_remove(registry->private_fd, NAMES_FILE, err) &&
+           sw_path_remove(registry->private_fd, NAMES_FILE "-journal", err);
 }

@@ -44,7 +44,7 @@ def test_changing_any_one_byte_gives_a_refusal_or_the_right_skill(registry, user
             result = newcomer.swpm("registry", "add", "team", server.url, "--id", identity, status=None)
             if result.status == 0:
                 result = newcomer.swpm("install", "pdf", status=None)
-            outcome = installed(newcomer) if result.status == 0 else (result.status, snapshot(newcomer.project, [".swpm"]))
+            outcome = (result.status, snapshot(newcomer.project, [".swpm"])) if result.status else installed(newcomer)
             shutil.rmtree(newcomer.folder)
             return outcome
 
@@ -104,7 +104,8 @@ def test_clients_follow_new_keys_and_then_refuse_the_old(registry, user, tmp_pat
 
 
 def test_clients_refuse_a_restored_backup_until_the_new_epoch(registry, user, tmp_path):
-    folders = {path: shutil.copytree(path, tmp_path / "backup" / path.name) for path in (registry.directory, registry.private)}
+    both = (registry.directory, registry.private)
+    folders = {path: shutil.copytree(path, tmp_path / "backup" / path.name) for path in both}
     assert registry.publish(ALICE, release(ALICE, "lost")) == "ok"
     user.swpm("install", "pdf")
     for path, backup in folders.items():
