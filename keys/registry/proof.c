@@ -89,8 +89,7 @@ static bool prepare_trailer(sw_reader *reader, sw_error **err)
 bool sw_reader_write_proof(sw_reader *reader, const sw_entry *entry, sw_buf *out, sw_error **err)
 {
     sw_merkle_path path;
-    if (!sw_reader_prove(reader, &(sw_log_claims){.entries = &entry, .entry_count = 1}, err) ||
-        !sw_log_view_path(reader->log, entry->position, &path, err) ||
+    if (!sw_reader_prove_entry(reader, entry, err) || !sw_log_view_path(reader->log, entry->position, &path, err) ||
         (reader->proof_trailer.length == 0 && !prepare_trailer(reader, err)))
         return false;
     sw_buf_add_text(out, "swpm proof 1\nentry ");

@@ -56,7 +56,7 @@ void sw_reader_supply_tile(sw_reader *reader, const char *path, sw_str bytes)
     sw_fetcher_supply(&reader->fetcher, path, (sw_str){sw_arena_str(reader->arena, bytes), bytes.length});
 }
 
-static bool prove_entry(sw_reader *reader, const sw_entry *entry, sw_error **err)
+bool sw_reader_prove_entry(sw_reader *reader, const sw_entry *entry, sw_error **err)
 {
     const sw_digest leaf = sw_merkle_leaf(entry->text);
     sw_digest logged = {0};
@@ -105,7 +105,7 @@ bool sw_reader_prove(sw_reader *reader, const sw_log_claims *claims, sw_error **
             return false;
     }
     for (size_t i = 0; i < claims->entry_count; i++) {
-        if (!prove_entry(reader, claims->entries[i], err))
+        if (!sw_reader_prove_entry(reader, claims->entries[i], err))
             return false;
     }
     return true;

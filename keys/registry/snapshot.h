@@ -39,5 +39,8 @@ typedef struct {
 } sw_bundle_walk;
 SW_MUST_CHECK bool sw_reader_each_bundle(sw_reader *reader, const sw_bundle_walk *walk, sw_error **err);
 
+/* One claim of sw_reader_prove, fetching any tile that it lacks by itself. */
+SW_MUST_CHECK bool sw_reader_prove_entry(sw_reader *reader, const sw_entry *entry, sw_error **err);
+
 /* For sw_log_view_new. `user` is a fetcher. */
 bool sw_fetcher_get_tile(void *user, sw_tile tile, sw_str *out, sw_error **err);
