@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -228,3 +229,13 @@ def test_go_accepts_the_checkpoint_and_tiles(registry, tmp_path):
     assert subprocess.run(command, check=True, capture_output=True, text=True).stdout == "2 557\n"
     (registry.directory / "tile/0/001").write_bytes(bytes(8192))
     assert subprocess.run(command, capture_output=True).returncode == 1
+
+
+@pytest.mark.unsanitized
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+def test_root_leaves_no_file_that_the_registrys_owner_cannot_replace():
+    with tempfile.TemporaryDirectory() as folder:
+        registry = wire.Registry.init(Path(folder) / "skills")
+        subprocess.run(["chown", "-R", "nobody", folder], check=True)
+        registry.admin("allow", ALICE.text)
+        assert {path.owner() for path in Path(folder).rglob("*")} == {"nobody"}
