@@ -91,7 +91,7 @@ def test_needs_that_only_a_plugin_meets_are_named(user):
         "kit/skills/a/run.sh": '#!/bin/sh\n"$CLAUDE_PLUGIN_ROOT/tool"\n',
     }
     repo = Repo(user, files)
-    assert "plugin" not in user.swpm("install", repo.url, "--skill", "free").stderr
+    assert "warning" not in user.swpm("install", repo.url, "--skill", "free").stderr
     warnings = user.swpm("install", repo.url, "--skill", "a").stderr
     assert "CLAUDE_PLUGIN_ROOT in `run.sh`" in warnings and "kit/hooks/hooks.json" in warnings
 

@@ -25,7 +25,7 @@ def test_loose_yaml_is_read_with_a_warning_and_broken_yaml_is_named(user):
     warnings = [line for line in user.swpm("install", repo.url, "--all").stderr.splitlines() if "warning" in line]
     assert installed(user) == ["a", "b"]
     assert descriptions(user)["a"] == "Use when: asked"
-    for words in (["`a`", "line 3"], ["`b`", "line 4"], ["`c`", "SKILL.md", "line 3", "conflict"]):
+    for words in (["description", "line 3"], ["argument-hint", "line 4"], ["`c`", "SKILL.md", "line 3", "conflict"]):
         assert any(all(word in line for word in words) for line in warnings), (words, warnings)
     assert "line 3" in user.swpm("install", repo.url, "--skill", "c", status=1).stderr
 
