@@ -42,6 +42,8 @@ void sw_warn_of_siblings(sw_collection *collection, const sw_survey *survey, con
     if (chosen->count == 1 && sw_equal(chosen->items[0].path, above) && sw_collection_climb(collection, &above) &&
         sw_survey_take(collection, above, &wider, NULL))
         survey = &wider;
+    if (chosen->count == survey->by_name.entries.count)
+        return;
 
     sw_map at_hand = {0};
     SW_EACH (found, chosen)

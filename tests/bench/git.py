@@ -1,6 +1,7 @@
 """Installing obra/superpowers from a local git URL into .claude/skills, and restoring it, beside npm's `skills`.
 
-Needs SWPM_TEST_REPOS. Runs alternate, and each starts in a new project."""
+Needs SWPM_TEST_REPOS. Runs alternate, and each starts in a new project. `skills` keeps no cache, and its own
+restore command fails on a `file://` source, so restores are compared with its install too."""
 
 import argparse
 import os
@@ -51,11 +52,8 @@ def one_round(folder: Path, repository: Path, peer: Path) -> dict[str, float]:
     times["cold restore"] = timed(ours, "swpm", "install", "--frozen")
     check(ours, ".claude/skills", repository)
 
-    times["peer install"] = timed(theirs, peer, "add", url, "--skill", "*", "--agent", "claude-code", "--yes")
+    times["peer"] = timed(theirs, peer, "add", url, "--skill", "*", "--agent", "claude-code", "--yes")
     check(theirs, ".claude/skills", repository)
-    keep_only(theirs, "skills-lock.json")
-    times["peer restore"] = timed(theirs, peer, "experimental_install")
-    check(theirs, ".agents/skills", repository)
     return times
 
 
@@ -72,14 +70,14 @@ def main() -> None:
     median = {case: statistics.median(times[case] for times in rounds) for case in rounds[0]}
 
     print(f"| Median of {runs} | swpm (ms) | {PEER} (ms) | Ratio | Target |\n|---|---|---|---|---|")
-    for label, ours, theirs, target in [
-        ("Install", "install", "peer install", "5x"),
-        ("Restore from lock and cache", "restore", "peer restore", "20x"),
-        ("Restore from the lock alone", "cold restore", "peer restore", ""),
+    for label, ours, target in [
+        ("Install", "install", "5x"),
+        ("Restore from lock and cache", "restore", "20x"),
+        ("Restore from the lock alone", "cold restore", ""),
     ]:
-        ratio = median[theirs] / median[ours]
-        print(f"| {label} | {median[ours]:.1f} | {median[theirs]:.1f} | {ratio:.1f}x | {target} |")
-    print(f"\nA bare shallow clone alone takes {median['git']:.1f} ms. `skills` keeps no cache.")
+        ratio = median["peer"] / median[ours]
+        print(f"| {label} | {median[ours]:.1f} | {median['peer']:.1f} | {ratio:.1f}x | {target} |")
+    print(f"\nA bare shallow clone alone takes {median['git']:.1f} ms.")
 
 
 if __name__ == "__main__":

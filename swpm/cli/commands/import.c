@@ -53,6 +53,6 @@ const cli_command cli_import = {
     .examples = (const sw_example[]){{"swpm import --dry-run", "See what would be taken over"},
                                      {"swpm import", "Switch this project to swpm"},
                                      {0}},
-    .needs = CLI_NEEDS_PROJECT,
+    .needs = CLI_NEEDS_PROJECT | CLI_HANDLES_INTERRUPT,
     .run = import_run,
 };
