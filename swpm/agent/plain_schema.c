@@ -2,7 +2,7 @@
 #include "swpm/agent/plain_schema.h"
 #include "format/support/codec.h"
 
-enum { MAX_PROPERTY_BYTES = 64, ROOM_FOR_NUMBER = 6 };
+enum { MAX_PROPERTY_BYTES = 64, ROOM_FOR_NUMBER = 6, MAX_OVERSIZED_VALUES = 16 };
 
 typedef struct ancestor {
     const json_t *schema;
@@ -12,7 +12,7 @@ typedef struct ancestor {
 
 typedef struct {
     const json_t *root;
-    size_t nodes;
+    size_t nodes, bytes; /* Spent so far: references can repeat a part many times over. */
 } reducer;
 
 static json_t *pointer_step(json_t *from, sw_str step)
@@ -81,6 +81,19 @@ static void absorb(json_t *plain, json_t *other)
     json_object_update_missing(plain, other);
 }
 
+static bool afford(reducer *state, size_t bytes)
+{
+    bool fits = state->bytes + bytes <= SW_PLAIN_SCHEMA_MAX_BYTES;
+    state->bytes += fits ? bytes : 0;
+    state->nodes += fits ? 0 : SW_PLAIN_SCHEMA_MAX_NODES / MAX_OVERSIZED_VALUES; /* Measuring it took time too. */
+    return fits;
+}
+
+static bool afford_value(reducer *state, const char *key, const json_t *value)
+{
+    return afford(state, strlen(key) + json_dumpb(value, NULL, 0, JSON_ENCODE_ANY | JSON_COMPACT));
+}
+
 static json_t *reduce(reducer *state, const json_t *schema, const ancestor *parent);
 
 static void reduce_member(reducer *state, const char *key, json_t *value, const ancestor *self, json_t *plain)
@@ -89,25 +102,22 @@ static void reduce_member(reducer *state, const char *key, json_t *value, const 
     json_t *child = NULL;
     if (sw_equal(key, "properties")) {
         json_object_foreach (value, name, child)
-            if (!json_is_false(child))
+            if (state->nodes++ < SW_PLAIN_SCHEMA_MAX_NODES && !json_is_false(child) && afford(state, strlen(name)))
                 json_object_set_new(member(plain, key, json_object()), name, reduce(state, child, self));
     } else if (sw_equal(key, "anyOf") || sw_equal(key, "oneOf")) {
-        for (size_t i = 0; i < json_array_size(value); i++)
+        for (size_t i = 0; i < json_array_size(value) && state->nodes < SW_PLAIN_SCHEMA_MAX_NODES; i++)
             json_array_append_new(member(plain, "anyOf", json_array()), reduce(state, json_array_get(value, i), self));
-    } else if (sw_equal(key, "items") || sw_equal(key, "additionalProperties")) {
-        if (json_is_object(value))
-            json_object_set_new(plain, key, reduce(state, value, self));
-        else if (json_is_array(value))
-            json_object_set(plain, "prefixItems", value);
-        else if (!sw_equal(key, "items"))
-            json_object_set(plain, key, value);
+    } else if ((sw_equal(key, "items") || sw_equal(key, "additionalProperties")) && json_is_object(value)) {
+        json_object_set_new(plain, key, reduce(state, value, self));
+    } else if (key[0] == '$' || sw_equal(key, "definitions") || sw_equal(key, "allOf") ||
+               sw_equal(key, SW_PLAIN_SCHEMA_NAME) || !afford_value(state, key, value)) {
+        return;
     } else if (sw_equal(key, "const")) {
         json_object_set_new(plain, "enum", json_pack("[O]", value));
-    } else if (sw_equal(key, "required")) {
-        json_array_extend(member(plain, key, json_array()), value);
-    } else if (key[0] != '$' && !sw_equal(key, "definitions") && !sw_equal(key, "allOf") &&
-               !sw_equal(key, SW_PLAIN_SCHEMA_NAME)) {
-        json_object_set(plain, key, value);
+    } else if (sw_equal(key, "items")) { /* A tuple, as draft 7 writes it. */
+        json_object_set(plain, "prefixItems", value);
+    } else {
+        json_object_set_new(plain, key, json_copy(value));
     }
 }
 
@@ -157,17 +167,19 @@ static json_t *reduce(reducer *state, const json_t *schema, const ancestor *pare
 static void widen(json_t *plain, json_t *other)
 {
     json_t *choices = json_object_get(plain, "enum"), *more = json_object_get(other, "enum");
-    if (json_is_array(choices) && json_is_array(more)) {
-        json_t *all = json_copy(choices);
-        for (size_t i = 0; i < json_array_size(more); i++)
-            if (!json_is_string(json_array_get(more, i)) || !list_has(all, json_string_value(json_array_get(more, i))))
-                json_array_append(all, json_array_get(more, i));
-        json_object_set_new(plain, "enum", all);
-    } else if (!json_equal(plain, other)) {
-        json_t *either = json_pack("[o,O]", json_copy(plain), other);
-        json_object_clear(plain);
-        json_object_set_new(plain, "anyOf", either);
+    if (json_equal(plain, other))
+        return;
+    if (json_is_array(choices) && json_array_size(more) == 1 && json_is_string(json_array_get(more, 0))) {
+        if (!list_has(choices, json_string_value(json_array_get(more, 0))))
+            json_array_extend(choices, more);
+        return;
     }
+    if (json_object_size(plain) != 1 || !json_object_get(plain, "anyOf")) {
+        json_t *first = json_pack("[o]", json_copy(plain));
+        json_object_clear(plain);
+        json_object_set_new(plain, "anyOf", first);
+    }
+    json_array_append(json_object_get(plain, "anyOf"), other);
 }
 
 /* Vendors want one object there, so it gets the properties of all its choices, and a note of what each requires. */

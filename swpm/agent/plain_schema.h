@@ -5,7 +5,8 @@
 #pragma once
 #include "format/support/json.h"
 
-enum { SW_PLAIN_SCHEMA_MAX_DEPTH = 16, SW_PLAIN_SCHEMA_MAX_NODES = 2000 }; /* What lies beyond accepts anything. */
+/* What lies beyond these is left out. A property counts as a node, and so does its schema. */
+enum { SW_PLAIN_SCHEMA_MAX_DEPTH = 16, SW_PLAIN_SCHEMA_MAX_NODES = 2000, SW_PLAIN_SCHEMA_MAX_BYTES = 128 * 1024 };
 
 /* In a property that had to be renamed: its own name. */
 #define SW_PLAIN_SCHEMA_NAME "x-swpm-name"

@@ -5,7 +5,7 @@
 #include "format/support/text.h"
 #include "swpm/agent/plain_schema.h"
 
-enum { NAME_DIGEST_DIGITS = 20 };
+enum { NAME_DIGEST_DIGITS = 20, MAX_REFERENCES = 16 };
 
 /* Names hold no capital and no doubled hyphen, so the capitals and the doubled underscore here cannot collide. */
 const char *sw_tool_name(sw_arena *arena, const char *skill_name)
@@ -52,7 +52,7 @@ const char *sw_tool_description(sw_arena *arena, const sw_skill *skill)
 }
 
 /* Only the host confirms, so a model is not told of the argument, wherever the schema describes the top object. */
-static void hide_confirmed(json_t *root, json_t *schema, int references_left)
+static void hide_confirmed(json_t *root, json_t *schema, int *references_left)
 {
     json_object_del(json_object_get(schema, "properties"), "confirmed");
     json_t *required = json_object_get(schema, "required");
@@ -66,8 +66,8 @@ static void hide_confirmed(json_t *root, json_t *schema, int references_left)
             hide_confirmed(root, json_array_get(json_object_get(schema, lists[list]), i), references_left);
     for (size_t i = 0; schema && i < SW_COUNT(branches); i++)
         hide_confirmed(root, json_object_get(schema, branches[i]), references_left);
-    if (references_left > 0 && sw_json_text(schema, "$ref"))
-        hide_confirmed(root, sw_schema_target(root, sw_json_text(schema, "$ref")), references_left - 1);
+    if (sw_json_text(schema, "$ref") && (*references_left)-- > 0)
+        hide_confirmed(root, sw_schema_target(root, sw_json_text(schema, "$ref")), references_left);
 }
 
 sw_tool sw_tool_from_skill(sw_arena *arena, const sw_skill *skill)
@@ -77,6 +77,6 @@ sw_tool sw_tool_from_skill(sw_arena *arena, const sw_skill *skill)
     json_object_set_new(parameters, "type", json_string("object"));
     if (!json_is_object(json_object_get(parameters, "properties")))
         json_object_set_new(parameters, "properties", json_object());
-    hide_confirmed(parameters, parameters, 1);
+    hide_confirmed(parameters, parameters, &(int){MAX_REFERENCES});
     return (sw_tool){sw_tool_name(arena, skill->name), skill->name, sw_tool_description(arena, skill), parameters};
 }

@@ -114,6 +114,16 @@ def test_a_choice_at_the_top_becomes_one_object(user, skills):
         jsonschema.validate(arguments, tool["schema"])
 
 
+def test_references_cannot_blow_a_schema_up(user):
+    levels = {f"d{n}": {"description": "x" * 2000, "properties": {k: {"$ref": f"#/$defs/d{n + 1}"} for k in "abcdefgh"}}
+              for n in range(20)}
+    write_skill(user.project / "skills/wide", entry="run", files={"run": "#!/bin/sh\n"},
+                parameters={"type": "object", "$ref": "#/$defs/d0", "$defs": {**levels, "d20": {}}})
+    [tool] = declared(user, "claude", "wide").values()
+    vendor_rules.check("claude", tool)
+    assert len(json.dumps(tool["schema"])) < 256 * 1024
+
+
 def test_every_name_maps_back(user, skills):
     for skill in SCHEMAS:
         [name] = declared(user, "claude", skill)
