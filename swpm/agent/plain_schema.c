@@ -114,8 +114,9 @@ static void reduce_member(reducer *state, const char *key, json_t *value, const 
         return;
     } else if (sw_equal(key, "const")) {
         json_object_set_new(plain, "enum", json_pack("[O]", value));
-    } else if (sw_equal(key, "items")) { /* A tuple, as draft 7 writes it. */
-        json_object_set(plain, "prefixItems", value);
+    } else if (sw_equal(key, "items")) {
+        if (json_is_array(value)) /* A tuple, as draft 7 writes it. */
+            json_object_set(plain, "prefixItems", value);
     } else {
         json_object_set_new(plain, key, json_copy(value));
     }
