@@ -31,10 +31,12 @@ char *sw_search_name_token(sw_arena *arena, sw_str text)
     return token;
 }
 
+/* Without its WHERE, SQLite would open a savepoint, at which FTS5 writes out a segment for each skill. */
 static bool change_totals(sw_db *db, int64_t row, int64_t sign, sw_error **err)
 {
     return sw_db_run(db, err,
-                     "UPDATE search_totals SET skills = skills + ?, words = words + ?, largest_id = max(largest_id, ?)",
+                     "UPDATE search_totals SET skills = skills + ?, words = words + ?, largest_id = max(largest_id, ?)"
+                     " WHERE id = 0",
                      "iii", sign, sign * (row & SEARCH_MAX_LENGTH), row >> SEARCH_LENGTH_BITS);
 }
 
