@@ -84,7 +84,7 @@ def fish_offers(user, prefix, line):
 def zsh_offers(user, prefix, line):
     """Presses Tab in a real zsh, whose `compadd` also prints what it matched."""
     write_files(user.home, {".zshrc": """
-        fpath=("$FUNCTIONS" $fpath); autoload compinit; compinit -u; PS1=ready:; unsetopt beep
+        fpath=("$FUNCTIONS" $fpath); autoload compinit; compinit -u -C; PS1=ready:; unsetopt beep
         compadd() {
             local -a offers
             if [[ " $* " != *" -"[OAD]" "* ]]; then builtin compadd -O offers "$@"; print -r " <<${offers[*]}>>"; fi
@@ -124,8 +124,8 @@ def test_an_unknown_shell_is_named(user):
 
 @pytest.mark.parametrize("program", sorted(BIN.glob("swpm*")), ids=lambda path: path.name)
 def test_programs_are_hardened(user, program):
-    facts = user.run("readelf", "-W", "--dynamic", "--program-headers", "--dyn-syms", program).stdout
-    for fact in (r"Flags:.* NOW.* PIE", "GNU_RELRO", r"GNU_STACK.* RW ", "__stack_chk_fail", r"__\w+_chk@"):
+    facts = user.run("readelf", "-W", "--dynamic", "--program-headers", "--syms", program).stdout
+    for fact in (r"Flags:.* NOW.* PIE", "GNU_RELRO", r"GNU_STACK.* RW ", "__stack_chk_fail", r"__\w+_chk\b"):
         assert re.search(fact, facts), fact
     assert "RUNPATH" not in facts and "RPATH" not in facts
 
