@@ -70,6 +70,17 @@ static void set_gemini_schema(json_t *declaration, const json_t *plain)
         json_object_del(declaration, "parameters"); /* An empty object is refused there. */
 }
 
+/* Ollama has no place for a description of the arguments as a whole. */
+static void set_ollama_schema(json_t *declaration, const json_t *plain)
+{
+    set_schema(declaration, "parameters", plain, SW_SUBSET_BASIC);
+    json_t *schema = json_object_get(declaration, "parameters");
+    const char *purpose = sw_json_text(declaration, "description"), *rules = sw_json_text(schema, "description");
+    if (rules)
+        json_object_set_new(declaration, "description", json_sprintf("%s Arguments: %s", purpose, rules));
+    json_object_del(schema, "description");
+}
+
 static json_t *declare(const sw_vendor *vendor, const sw_tool *tool)
 {
     SW_AUTO(json_t) plain = sw_plain_schema(tool->parameters);
@@ -85,7 +96,8 @@ static json_t *declare(const sw_vendor *vendor, const sw_tool *tool)
         json_object_set_new(core, "inputSchema", json_pack("{s:o}", "json", sw_schema_subset(plain, SW_SUBSET_USUAL)));
         return json_pack("{s:o}", "toolSpec", core);
     case OPENAI: set_openai_schema(core, plain); break;
-    default: set_schema(core, "parameters", plain, vendor->id == OLLAMA ? SW_SUBSET_BASIC : SW_SUBSET_USUAL);
+    case OLLAMA: set_ollama_schema(core, plain); break;
+    default: set_schema(core, "parameters", plain, SW_SUBSET_USUAL);
     }
     return json_pack("{s:s,s:o}", "type", "function", "function", core);
 }
