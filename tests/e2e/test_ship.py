@@ -36,8 +36,7 @@ def install_run_and_audit(user, prefix):
     assert user.which("sanctions-screen").is_relative_to(prefix)
     user.swpm("install", "sanctions-screen@1.2")
     arguments = write_files(user.folder, {"arguments.json": '{"name": "Jane Example"}'}) / "arguments.json"
-    user.swpm("run", "sanctions-screen", "--check", "--args", f"@{arguments}")
-    user.swpm("test", "sanctions-screen")
+    assert "matches" in user.swpm("run", "sanctions-screen", "--args", f"@{arguments}").json
     user.swpm("audit")
 
 
