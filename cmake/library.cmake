@@ -16,6 +16,11 @@ install(TARGETS libswpm LIBRARY DESTINATION lib COMPONENT library NAMELINK_COMPO
 install(FILES include/swpm.h DESTINATION include COMPONENT development)
 install(FILES ${CMAKE_BINARY_DIR}/lib/pkgconfig/swpm.pc DESTINATION lib/pkgconfig COMPONENT development)
 
+# The tests build these through pkg-config. This target only tells linters and editors where their header is.
+add_library(libswpm-users OBJECT EXCLUDE_FROM_ALL examples/agent_loop.c tests/bench/warm_call.c
+                                                  tests/e2e/support/library_threads.c)
+target_include_directories(libswpm-users PRIVATE include)
+
 add_custom_target(wheel COMMAND /usr/bin/python3 ${CMAKE_SOURCE_DIR}/python/make_wheel.py ${CMAKE_BINARY_DIR}
                                 ${PROJECT_VERSION} ${CMAKE_BINARY_DIR}/dist VERBATIM)
 add_dependencies(wheel libswpm swpm-sandbox)

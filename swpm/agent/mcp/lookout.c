@@ -80,6 +80,8 @@ sw_lookout *sw_lookout_start(sw_project *project)
 
 void sw_lookout_stop(sw_lookout *lookout)
 {
+    if (!lookout)
+        return;
     sem_post(&lookout->stopping);
     pthread_join(lookout->thread, NULL);
     sem_destroy(&lookout->stopping);

@@ -76,11 +76,12 @@ bool sw_mcp_serve(sw_project *project, const sw_mcp_options *options, int input_
 {
     const sw_mcp_options own = {.tools = options->tools, .task = options->task, .send = line_send, .user = &output_fd};
     SW_AUTO(sw_mcp) mcp = sw_mcp_new(project, &own);
-    SW_AUTO(sw_lookout) lookout = sw_lookout_start(project);
+    sw_lookout *lookout = sw_lookout_start(project);
     line_reader reader = {0};
     const bool was_read = input_read(mcp, input_fd, &reader, err);
     sw_buf_release(&reader.line);
     while (!should_stop(mcp) && !is_hung_up(output_fd) && !sw_mcp_drain(mcp)) {
     }
+    sw_lookout_stop(lookout);
     return was_read;
 }
