@@ -281,3 +281,23 @@ def test_setup_refuses_what_it_would_damage(user):
     user.swpm("mcp", "--setup", "cursor", status=3)
     assert not (user.home / "mcp.json").exists()
     assert "claude-code" in user.swpm("mcp", "--setup", "unheard-of", status=2).stderr
+
+
+def test_a_revocation_is_found_with_no_install(user, new_user):
+    author = new_user("author")
+    user.add_registry(author.new_registry())
+    author.publish("risky", **skill_options("add"))
+    user.swpm("install", "risky")
+    author.swpm("revoke", "risky@1.0.0", "--reason", "leaks")
+    with Mcp(user) as mcp:
+        wait_until(lambda: "risky" not in mcp.tools())
+        assert "leaks" in error_of(mcp.call("risky", a=1, b=1))["message"]
+
+
+def test_a_bundle_reaches_an_agents_folder_as_a_command_that_works(user):
+    manifest = "name: greet\ndescription: Greets.\nexamples: [{arguments: {who: \"$(it's me)\"}}]\n"
+    bundle = write_files(user.folder / "greet", {"manifest.yaml": manifest, "main.py": "print(input())\n"})
+    user.swpm("install", bundle, "--agent", "claude-code")
+    (stub,) = (user.project / ".claude/skills/greet").iterdir()
+    command = stub.read_text().split("```sh\n")[1].split("```")[0]
+    assert user.run("sh", "-c", command).json == {"who": "$(it's me)"}

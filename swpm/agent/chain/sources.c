@@ -1,10 +1,9 @@
 /* Where chains are defined: the project's files, the user's configuration, and installed packages. */
-#include "format/support/file.h"
 #include "format/support/path.h"
 #include "format/support/text.h"
-#include "format/yaml.h"
 #include "swpm/agent/chain/chain.h"
 #include "swpm/project/inventory.h"
+#include "swpm/state/settings_file.h"
 
 #define SKILLWARE_FILE ".skillware.yaml"
 
@@ -37,12 +36,9 @@ static void entry_add(chain_list *list, sw_chain_entry entry)
 /* Read afresh each time, so that a process that stays sees an edit. */
 static bool file_add(chain_list *list, const char *path, sw_error **err)
 {
-    SW_AUTO_BUF sw_buf text = {0};
     json_t *settings = NULL;
-    if (!sw_file_read_optional(AT_FDCWD, path, SW_YAML_MAX_BYTES, &text, NULL, err))
+    if (!sw_settings_file_load(path, &settings, err))
         return false;
-    if (!sw_yaml_parse_map(sw_buf_view(&text), NULL, &settings, err))
-        return sw_error_wrap(err, "cannot read `%s`", path);
     json_t *chains = json_object_get(sw_json_own(list->arena, settings), "chains");
     if (chains && !json_is_null(chains) && !json_is_object(chains))
         return sw_error_set(err, "`chains` in `%s` must be a map from names to chains", path);

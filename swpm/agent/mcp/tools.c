@@ -1,7 +1,8 @@
 /* Which tools the server offers, and which skill a call means. */
-#include "swpm/agent/find.h"
+#include "format/schema/schema.h"
 #include "swpm/agent/mcp/served.h"
 #include "swpm/agent/mcp/server.h"
+#include "swpm/agent/tool.h"
 
 struct mcp_tools {
     json_t *search; /* The three tools' declarations. */
@@ -61,8 +62,9 @@ static json_t *declaration(sw_arena *arena, const sw_skill *skill)
     const sw_tool tool = sw_tool_from_skill(arena, skill);
     json_t *declared = json_pack("{s:s,s:s,s:o,s:O}", "name", tool.name, "title", skill->name, "description",
                                  sw_json_from_text(tool.description), "inputSchema", tool.parameters);
-    /* A chain's report is cut down to `returns`, but not held to it. */
-    if (sw_equal(sw_json_text(skill->returns, "type"), "object") && !json_object_get(skill->extra, "chain"))
+    /* A chain's report is cut down to `returns`, but not held to it. And one bad schema fails a client's whole list. */
+    if (sw_equal(sw_json_text(skill->returns, "type"), "object") && !json_object_get(skill->extra, "chain") &&
+        sw_schema_check(skill->returns, NULL))
         json_object_set(declared, "outputSchema", skill->returns);
     /* A skill that does not call itself destructive may still be, so nothing is said of it. */
     if (skill->destructive)
