@@ -92,6 +92,8 @@ static int run_fastcgi(const http_application *application, http_site *site)
     FCGX_Request request;
     if (FCGX_Init() != 0 || FCGX_InitRequest(&request, STDIN_FILENO, 0) != 0)
         return 1;
+    if (getenv(HTTP_PARENT_VARIABLE))
+        signal(SIGINT, SIG_IGN); /* Ctrl-C reaches the parent too, which ends its workers in good order. */
     sigset_t stop;
     sigemptyset(&stop);
     sigaddset(&stop, SIGTERM);
