@@ -20,7 +20,7 @@ static bool describe_crash(const sw_verdict_facts *facts, const sw_reply *reply,
         sw_error_raise(err, SW_FAILED, "skill_crashed", "it ended with status %d", WEXITSTATUS(reply->wait_status));
     if (sw_str_starts_with(sw_str_from(said), "ModuleNotFoundError"))
         sw_error_hint(err, "%s",
-                      skill->requirements.count ? "run `swpm install` where a package index can be reached"
+                      skill->requirements.count ? "run `swpm update` where a package index can be reached"
                                                 : "its author must list that package in `requirements`");
     return false;
 }

@@ -3,12 +3,13 @@
 #include "swpm/agent/tool_calls.h"
 #include "swpm/cli/call_support.h"
 
-static bool answer_vendor(cli_context *cli, sw_runner *runner, const sw_call *call, sw_error **err)
+static bool answer_vendor(cli_context *cli, sw_runner *runner, sw_call *call, sw_error **err)
 {
     const sw_vendor *vendor;
     json_t *answer;
     if (cli->operands.count || !call->arguments)
         return sw_error_usage(err, "with --for, --args holds the model's tool call, which names the skill itself");
+    call->last = false; /* A message may hold many calls. */
     if (!sw_vendor_find(cli_flag_value(cli, "for"), &vendor, err) ||
         !sw_tool_calls_answer(cli->project, runner, vendor, call->arguments, call, &answer, &cli->exit_status, err))
         return false;

@@ -1,0 +1,189 @@
+"""Grants and secrets: how they are given, what they are keyed by, and how their lack is named."""
+
+import json
+import shlex
+import socket
+import subprocess
+import urllib.request
+
+import pytest
+
+from support import tools
+from support.running import call, class_skill, failure, receipts, script_skill, shell_skill, wait_until
+from support.user import snapshot, write_files
+
+SECRET = 'p@ss/"word"+42'
+CAT = {"entry": "run", "files": {"run": "#!/bin/sh\ncat data/a.json\n"}}
+
+
+def follow_hint(user, text):
+    user.run(*shlex.split(text.split("run `")[1].split("`")[0]))
+
+
+def test_what_a_manifest_asks_for_must_be_answered_and_more_needs_a_new_grant(user):
+    write_files(user.project, {"data/a.json": "[1]"})
+    user.publish("reader", "1.0.0", permissions={"read": ["data"]}, **CAT)
+    user.swpm("install", "reader@1")
+    error = failure(user, "reader", status=5)
+    assert "read:data" in error["message"]
+    assert call(user, "reader", {}, "--read", "data/a.json").json == [1]
+    follow_hint(user, error["hint"])
+    assert call(user, "reader").json == [1]
+
+    user.publish("reader", "1.1.0", permissions={"read": ["data"], "network": True}, **CAT)
+    user.swpm("update")
+    assert user.swpm("grant", "reader", "--show", "--json").json["waiting"] == ["network"]
+    assert failure(user, "reader", status=5)["message"].endswith(": network")
+    user.swpm("grant", "reader", "--without", "network")
+    assert call(user, "reader").json == [1]
+    assert receipts(user)[-1]["grants"] == receipts(user, "grant")[-1]["grants"] == [f"read:{user.project}/data"]
+    user.swpm("grant", "reader", "--revoke")
+    call(user, "reader", status=5)
+
+
+def test_grants_stay_with_one_project_and_one_publisher(user):
+    user.publish("reader", **CAT)
+    other = write_files(user.folder / "other", {"swpm.yaml": ""})
+    for project in (user.project, other):
+        user.swpm("install", "reader", cwd=project)
+    before = snapshot(user.project)
+    assert user.swpm("grant", "reader", "--network", "--json").json["granted"] == ["network"]
+    assert snapshot(user.project) == before
+    assert user.swpm("grant", "reader", "--show", "--json", cwd=other).json["granted"] == []
+    user.swpm("remove", "reader")
+    shell_skill(user, "reader", "cat")
+    assert user.swpm("grant", "reader", "--show", "--json").json["granted"] == []
+
+
+def test_a_site_grants_for_all_and_policy_can_deny(user):
+    shell_skill(user, "echo", "cat", permissions={"network": True})
+    who = user.swpm("grant", "echo", "--show", "--json").json["from"]
+    for source, status in [("someone else", 5), (who, 0)]:
+        write_files(user.site, {"config.yaml": json.dumps({"grants": {"echo": {"from": source, "network": True}}})})
+        call(user, "echo", status=status)
+    shell_skill(user, "plain", "cat")
+    user.swpm("grant", "plain", "--network")
+    write_files(user.site, {"config.yaml": "policy:\n  deny-permissions: [network, write]\n"})
+    user.swpm("grant", "plain", "--write", "out", status=3)
+    call(user, "plain", status=3)
+    user.swpm("grant", "plain", "--revoke", "--network")
+    call(user, "plain", {}, "--write", "out", status=3)
+    call(user, "plain")
+
+
+@pytest.mark.parametrize("make, body, flag", [
+    (script_skill, "result = json.load(open('my data/a.json'))", "--read"),
+    (script_skill, "result = open('report.txt', 'w').write('x')", "--write"),
+    (script_skill, "import subprocess; result = subprocess.call(['true'])", "--exec true"),
+    (script_skill, "result = [len(os.environ['TOKEN'])]", "--secret TOKEN"),
+    (shell_skill, "cat data/a.json", "--read"),
+])
+def test_a_failure_names_the_grant_that_mends_it(user, make, body, flag):
+    write_files(user.project, {"data/a.json": "[1]", "my data/a.json": "[1]"})
+    user.env["TOKEN"] = SECRET
+    make(user, "wanting", body, env_vars={"TOKEN": {"required": "TOKEN" in body}})
+    error = failure(user, "wanting", status=5)
+    assert error["code"] == "needs_grant" and flag in error["hint"]
+    follow_hint(user, error["hint"])
+    assert call(user, "wanting").stderr == ""
+
+
+def test_a_swallowed_file_error_is_reported(user):
+    write_files(user.project, {"rules.txt": "rule"})
+    class_skill(user, "quiet", "try: return [open('rules.txt').read()]\nexcept OSError: return []")
+    assert f"--read {user.project}/rules.txt" in call(user, "quiet").stderr
+
+
+def test_a_skill_that_was_kept_off_the_network_cannot_pass_for_a_success(user):
+    class_skill(user, "mask", """
+        import socket
+        try: socket.socket(socket.AF_INET6).close()  # As urllib3 does on import.
+        except OSError: pass
+        try: socket.create_connection(("127.0.0.1", arguments["port"]))
+        except (OSError, KeyError): return {"masked": False}
+        return {"masked": True}""")
+    call(user, "mask")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        arguments = {"port": server.getsockname()[1]}
+        error = failure(user, "mask", arguments, status=5)
+        assert call(user, "mask", arguments, "--offline").json == {"masked": False}
+        follow_hint(user, error["hint"])
+        assert call(user, "mask", arguments).json == {"masked": True}
+        assert call(user, "mask", arguments, "--dry-run").json == {"masked": False}
+
+
+def reversed_secret(user, source, **options):
+    """A skill can disguise a secret, which is how these tests see that it arrived."""
+    class_skill(user, "holder", "assert self.config['KEY'] == os.environ['KEY']; return self.credential('KEY')[::-1]")
+    return call(user, "holder", {}, "--secret", f"KEY={source}", **options)
+
+
+@pytest.mark.parametrize("source", ["env", "env:OTHER", "file:key.txt", "command:printenv OTHER | cat"])
+def test_secrets_come_from_each_source(user, source):
+    write_files(user.project, {"key.txt": f"\ufeff{SECRET}\r\n"})
+    assert reversed_secret(user, source, env={"KEY" if source == "env" else "OTHER": SECRET}).json == SECRET[::-1]
+
+
+@pytest.mark.parametrize("source, status, cause", [
+    ("file:absent", 1, "absent"), ("command:exit 3", 1, "status 3"), ("command:true", 1, "empty"),
+    ("vault:secret/a#b", 1, "VAULT_ADDR"), ("vault:secret", 2, "MOUNT/PATH#KEY"), (SECRET, 2, "needs a source"),
+])
+def test_a_secret_that_cannot_be_had_stops_the_call(user, source, status, cause):
+    text = reversed_secret(user, source, status=status).text
+    assert cause in text and "KEY" in text and SECRET not in text
+
+
+def test_a_secret_goes_to_its_skill_and_nowhere_else(user):
+    body = """
+        import urllib.parse
+        key = os.environ.get("KEY", "")
+        print(key, json.dumps(key), file=sys.stderr)
+        result = {key: ["?k=" + urllib.parse.quote(key, safe="")], "mode": os.environ.get("MODE"), "given": arguments}
+        assert not arguments, key"""
+    for name in ("leaky", "other"):
+        script_skill(user, name, body, env_vars={"KEY": {}})
+    user.env["KEY"] = SECRET
+    user.swpm("grant", "leaky", "--env", "MODE=visible")
+    user.swpm("grant", "leaky")
+    leaked, crashed = call(user, "leaky"), call(user, "leaky", {"crash": 1}, status=1)
+    assert leaked.json == {"[secret KEY]": ["?k=[secret KEY]"], "mode": "visible", "given": {}}
+    assert "word" not in leaked.text + crashed.text and "AssertionError: [secret KEY]" in crashed.stderr
+    assert call(user, "other").json == {"": ["?k="], "mode": None, "given": {}}
+    assert not [path for path, (content, _) in snapshot(user.state).items() if b"p@ss" in content]
+
+
+@pytest.fixture
+def vault(user):
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        address = f"127.0.0.1:{spare.getsockname()[1]}"
+    server = user.start(tools.conda_tool("vault"), "server", "-dev", "-dev-no-store-token", "-dev-root-token-id=root",
+                        f"-dev-listen-address={address}", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+    def post(path, body):
+        request = urllib.request.Request(f"http://{address}/v1/{path}", json.dumps(body).encode(), {"X-Vault-Token": "root"})
+        try:
+            return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).status
+        except OSError:
+            return None
+
+    try:
+        wait_until(lambda: post("secret/data/team/my mail".replace(" ", "%20"), {"data": {"key": SECRET}}), 120)
+        wait_until(lambda: post("sys/mounts/org/kv", {"type": "kv-v2"}))
+        wait_until(lambda: post("org/kv/data/a", {"data": {"key": "nested mount"}}))
+        user.env |= {"VAULT_ADDR": f"http://{address}/", "VAULT_TOKEN": "root"}
+        yield
+    finally:
+        server.kill()
+        server.wait()
+
+
+@pytest.mark.unsanitized
+def test_secrets_come_from_a_real_vault(user, vault):
+    source = "vault:secret/team/my mail#key"
+    assert reversed_secret(user, source).json == SECRET[::-1]
+    assert reversed_secret(user, "vault:org/kv//a#key").json == "nested mount"[::-1]
+    assert "no key `other`" in reversed_secret(user, "vault:secret/team/my mail#other", status=1).stderr
+    assert "no secret `absent`" in reversed_secret(user, "vault:secret/absent#key", status=1).stderr
+    assert "vault login" in reversed_secret(user, source, status=1, env={"VAULT_TOKEN": "wrong"}).stderr
+    write_files(user.home, {".vault-token": "root\n"})
+    assert reversed_secret(user, source, env={"VAULT_TOKEN": None}).json == SECRET[::-1]
