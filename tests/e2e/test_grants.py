@@ -63,7 +63,7 @@ def test_a_site_grants_for_all_and_policy_can_deny(user):
         call(user, "echo", status=status)
     shell_skill(user, "plain", "cat")
     user.swpm("grant", "plain", "--network")
-    write_files(user.site, {"config.yaml": "policy:\n  deny-permissions: [network, write]\n"})
+    write_files(user.site, {"config.yaml": "policy:\n  deny: [network, write]\n"})
     user.swpm("grant", "plain", "--write", "out", status=3)
     call(user, "plain", status=3)
     user.swpm("grant", "plain", "--revoke", "--network")

@@ -233,5 +233,5 @@ def test_where_the_kernel_cannot_confine_nothing_runs_unless_the_user_says_so(us
     assert error["code"] == "cannot_confine" and "--unconfined" in error["hint"]
     assert call(user, "echo", {"a": 1}, "--unconfined").json == {"a": 1}
     call(user, "echo", {}, "--unconfined", "--dry-run", status=2)
-    write_files(user.site, {"config.yaml": "policy:\n  deny-permissions: [unconfined]\n"})
+    write_files(user.site, {"config.yaml": "policy:\n  deny: [unconfined]\n"})
     assert failure(user, "echo", {}, "--unconfined", status=3)["code"] == "policy"

@@ -98,9 +98,9 @@ def test_gmail_handler_cannot_be_confirmed_by_the_model_and_keeps_its_address_bo
     assert call(skillware, "gmail-handler", mail, "--confirm", "--dry-run").json["dry_run"] is True
 
     def add(name, *flags):
-        contact = {"contact_id": name, "contact": {"display_name": name, "emails": [f"{name}@example.org"]}}
+        contact = {"entry": {"contact_id": name, "display_name": name, "emails": [f"{name}@example.org"]}}
         call(skillware, "gmail-handler", {"action": "update_addressbook", "operation": "upsert", **contact}, *flags)
-        return f"{name}@example.org" in call(skillware, "gmail-handler", {"action": "resolve_recipients", "query": name}).stdout
+        return f"{name}@example.org" in call(skillware, "gmail-handler", {"action": "resolve_recipients", "query": [name]}).stdout
 
     assert add("kept") and not add("tried", "--dry-run")
     assert snapshot(real_repos / "skillware/skills/office/gmail_handler") == before
