@@ -214,7 +214,8 @@ bool sw_grants_asked(const sw_subject *subject, sw_arena *arena, sw_grants *out,
     json_t *secrets = json_object();
     json_object_set_new(document, "secrets", secrets);
     SW_EACH(variable, &subject->skill->env_vars)
-        sw_json_set_text(secrets, variable->name, "env");
+        if (!sw_str_starts_with(sw_str_from(variable->name), "SWPM_")) /* Such as the signing key. */
+            sw_json_set_text(secrets, variable->name, "env");
     return sw_grants_add(out, document, project->context, project->root, arena, err);
 }
 

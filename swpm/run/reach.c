@@ -86,8 +86,12 @@ sw_reach sw_reach_new(const sw_subject *subject, sw_arena *arena)
     const sw_context *context = subject->project->context;
     sw_reach reach = {.arena = arena};
     const char *const own_state[] = {context->data_dir, context->config_dir, context->cache_dir, context->site_dir};
-    for (size_t i = 0; i < SW_COUNT(own_state); i++)
-        sw_strings_add_once(arena, &reach.hidden, sw_path_resolve(arena, own_state[i]));
+    for (size_t i = 0; i < SW_COUNT(own_state); i++) {
+        if (sw_strings_contain(&reach.read_only, own_state[i]))
+            continue;
+        SW_PUSH(arena, &reach.read_only, own_state[i]);
+        SW_PUSH(arena, &reach.hidden, sw_path_resolve(arena, own_state[i]));
+    }
 
     const char *const of_project[] = {SW_PREFIX_DIR, SW_PROJECT_FILE, SW_LOCK_FILE, "skills"};
     for (size_t i = 0; i < SW_COUNT(of_project); i++)
@@ -186,8 +190,9 @@ bool sw_reach_add_granted(sw_reach *reach, const sw_permissions *granted, sw_err
     SW_EACH(path, &granted->read)
         add_around_protected(reach, SANDBOX_GRANT_READ, sw_arena_text(reach->arena, *path));
 
-    for (size_t i = 0; granted->write.count && i < reach->read_only.count; i++)
-        reach->read_only.items[i] = sw_path_resolve(reach->arena, reach->read_only.items[i]);
+    /* Where one is a link, neither the link nor what it leads to may be replaced. */
+    for (size_t i = granted->write.count ? reach->read_only.count : 0; i > 0; i--)
+        sw_strings_add_once(reach->arena, &reach->read_only, sw_path_resolve(reach->arena, reach->read_only.items[i - 1]));
     SW_EACH(path, &granted->write) {
         const char *own = sw_arena_text(reach->arena, *path);
         if (!make_missing(reach, own, err))

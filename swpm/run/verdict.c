@@ -52,6 +52,16 @@ static bool judge_answer(const sw_verdict_facts *facts, const sw_reply *reply, c
     return true;
 }
 
+static void hint_at_lesser_wants(const sw_verdict_facts *facts, const sw_reply *reply, sw_wants *wants, sw_error **problem)
+{
+    const sw_skill *skill = facts->subject->skill;
+    sw_wants_from_variables(wants, skill, false);
+    if (reply->denied_network)
+        sw_error_hint(problem, "it tried to use the network, and this call has none");
+    else if (wants->flags.count)
+        sw_error_hint(problem, "it can use variables that it does not have; %s", sw_wants_remedy(wants, skill->name));
+}
+
 /* A skill that was kept off the network may still answer as if all were well, with text that it should have masked or
  * a check that it never made. So that is a failure, unless the caller has said that it runs without. */
 static void weigh_wants(const sw_verdict_facts *facts, const sw_reply *reply, sw_wants *wants, sw_error **problem)
@@ -63,17 +73,17 @@ static void weigh_wants(const sw_verdict_facts *facts, const sw_reply *reply, sw
         sw_wants_from_failure(wants, reply, facts->arguments);
     if (blocked)
         sw_wants_add(wants, "network", NULL);
-    if (failed || blocked)
-        sw_wants_from_variables(wants, skill);
+    sw_wants_from_variables(wants, skill, true);
     if (!wants->flags.count) {
-        if (failed && reply->denied_network)
-            sw_error_hint(problem, "it tried to use the network, and this call has none");
+        if (failed && !(*problem)->hint)
+            hint_at_lesser_wants(facts, reply, wants, problem);
         return;
     }
 
     const char *words = sw_strings_join(wants->arena, &wants->words, ", ");
     const char *remedy = sw_wants_remedy(wants, skill->name);
     if (!failed && !blocked) {
+        if (!facts->quiet)
         sw_context_warn(facts->subject->project->context, "`%s` was not allowed %s, so its result may be incomplete; %s",
                         skill->name, words, remedy);
         return;

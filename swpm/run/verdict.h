@@ -10,6 +10,7 @@ typedef struct {
     const json_t *arguments;
     bool without_network; /* The caller knows that it has none, and accepts what it makes of that. */
     bool trial;           /* A dry run or a test, where no grant would help with writing. */
+    bool quiet;           /* A success gets no warning of what it lacked. */
 } sw_verdict_facts;
 
 /* Filters reply->result, and takes the lines meant for swpm out of reply->log. Errors are those of call.h. */

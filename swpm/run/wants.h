@@ -20,6 +20,6 @@ void sw_wants_add(sw_wants *wants, const char *kind, const char *what);
 const char *sw_wants_from_log(sw_wants *wants, sw_buf *log);
 /* When it complains of permissions: the paths in that complaint, and those among its arguments. */
 void sw_wants_from_failure(sw_wants *wants, const sw_reply *reply, const json_t *arguments);
-void sw_wants_from_variables(sw_wants *wants, const sw_skill *skill); /* Required, and not given. */
+void sw_wants_from_variables(sw_wants *wants, const sw_skill *skill, bool required); /* Declared, and not given. */
 
 const char *sw_wants_remedy(const sw_wants *wants, const char *skill);

@@ -239,6 +239,8 @@ static bool converse(sw_worker *worker, const sw_request *request, sw_reply *rep
     const int64_t deadline = sw_clock_monotonic_ns() + request->timeout_seconds * NS_PER_SECOND;
     const bool then_close = request->last || request->style == SW_REPLY_AT_EXIT;
     sw_str unsent = request->input;
+    if (!may_go_on(request, deadline, err))
+        return false;
     write_input(worker, &unsent, then_close);
     for (;;) {
         /* Once it has answered or ended, only what is already in the pipes is left to read. */
@@ -258,8 +260,13 @@ static bool converse(sw_worker *worker, const sw_request *request, sw_reply *rep
         }
         if (ready[INPUT].revents)
             write_input(worker, &unsent, then_close);
-        if (!read_ready(worker, ready, request->style, reply, err) || !may_go_on(request, deadline, err))
+        if (!read_ready(worker, ready, request->style, reply, err))
             return false;
+        /* What it has done is done, so a result outranks a late cancellation. */
+        if (!may_go_on(request, deadline, reply->result ? NULL : err)) {
+            worker->spoiled = true;
+            return reply->result;
+        }
     }
 }
 

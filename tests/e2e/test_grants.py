@@ -94,6 +94,13 @@ def test_a_swallowed_file_error_is_reported(user):
     assert f"--read {user.project}/rules.txt" in call(user, "quiet").stderr
 
 
+def test_a_missing_variable_is_reported(user):
+    shell_skill(user, "needs", "cat", env_vars={"TOKEN": {"required": True}})
+    shell_skill(user, "likes", "cat", env_vars={"TOKEN": {"required": False}})
+    assert "--secret TOKEN" in call(user, "needs").stderr and call(user, "likes").stderr == ""
+    assert "--secret TOKEN" in failure(user, "likes", {"error": "limit reached"})["hint"]
+
+
 def test_a_skill_that_was_kept_off_the_network_cannot_pass_for_a_success(user):
     class_skill(user, "mask", """
         import socket
@@ -141,10 +148,10 @@ def test_a_secret_goes_to_its_skill_and_nowhere_else(user):
         result = {key: ["?k=" + urllib.parse.quote(key, safe="")], "mode": os.environ.get("MODE"), "given": arguments}
         assert not arguments, key"""
     for name in ("leaky", "other"):
-        script_skill(user, name, body, env_vars={"KEY": {}})
+        script_skill(user, name, body, env_vars={"KEY": {}, "SWPM_SIGNING_KEY": {}})
     user.env["KEY"] = SECRET
     user.swpm("grant", "leaky", "--env", "MODE=visible")
-    user.swpm("grant", "leaky")
+    assert user.swpm("grant", "leaky", "--json").json["granted"] == ["env:MODE", "secret:KEY"]
     leaked, crashed = call(user, "leaky"), call(user, "leaky", {"crash": 1}, status=1)
     assert leaked.json == {"[secret KEY]": ["?k=[secret KEY]"], "mode": "visible", "given": {}}
     assert "word" not in leaked.text + crashed.text and "AssertionError: [secret KEY]" in crashed.stderr

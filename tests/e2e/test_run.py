@@ -139,6 +139,7 @@ def test_bytecode_is_neither_written_nor_run(user, tmp_path):
 
 KEEPER = """
 here = os.path.dirname(__file__)
+arguments.pop("dry_run", None)
 for name, text in arguments.items():
     with open(f"{here}/{name}", "a") as file:
         file.write(text)

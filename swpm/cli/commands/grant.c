@@ -28,7 +28,12 @@ static bool grant_what_is_asked(cli_context *cli, const sw_subject *subject, sw_
     if (!sw_grants_asked(subject, cli->arena, &asked, err) || !sw_grant_store_load(subject, cli->arena, &present, err))
         return false;
     sw_grants_subtract(&asked, &(sw_grants){.env = present.env, .secrets = present.secrets});
-    return sw_grant_store_change(subject, SW_GRANT_ADD, &asked, err);
+    const sw_strings list = sw_grants_list(&asked, cli->arena);
+    if (cli->interactive && list.count &&
+        !cli_confirm(cli, "`%s` asks for\n  %s\nGrant all of this?", subject->skill->name,
+                     sw_strings_join(cli->arena, &list, "\n  ")))
+        return sw_error_raise(err, SW_NEEDS_CONSENT, "declined", "nothing was granted");
+    return !list.count || sw_grant_store_change(subject, SW_GRANT_ADD, &asked, err);
 }
 
 static bool change(cli_context *cli, const sw_subject *subject, sw_error **err)
