@@ -15,7 +15,7 @@ static void read_variables(cli_context *cli, const char *flag, const char *membe
         return;
     json_t *variables = json_object();
     json_object_set_new(document, member, variables);
-    SW_EACH(text, &given) {
+    SW_EACH (text, &given) {
         sw_str name;
         sw_str value;
         const bool has_value = sw_str_cut(sw_str_from(*text), '=', &name, &value);

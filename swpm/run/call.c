@@ -70,10 +70,11 @@ static bool check_runnable(const passage *way, sw_error **err)
 static bool check_answered(const passage *way, const sw_grants *for_this_call, sw_error **err)
 {
     sw_strings open = {0};
-    SW_EACH(permission, &way->callable->unanswered) {
+    SW_EACH (permission, &way->callable->unanswered) {
         const bool network = sw_equal(*permission, "network");
-        const bool withheld = (network && way->call->offline) ||
-                              (way->record.dry_run && (network || sw_str_starts_with(sw_str_from(*permission), "write:")));
+        const bool withheld =
+            (network && way->call->offline) ||
+            (way->record.dry_run && (network || sw_str_starts_with(sw_str_from(*permission), "write:")));
         if (!withheld && !sw_grants_have_kind(for_this_call, *permission))
             SW_PUSH(way->arena, &open, *permission);
     }
@@ -81,7 +82,8 @@ static bool check_answered(const passage *way, const sw_grants *for_this_call, s
         return true;
     sw_error_raise(err, SW_NEEDS_CONSENT, "needs_grant", "it asks for what has not been granted: %s",
                    sw_strings_join(way->arena, &open, ", "));
-    return sw_error_hint(err, "if you trust it with that, run `swpm grant %s`; `swpm grant --help` shows how to grant less",
+    return sw_error_hint(err,
+                         "if you trust it with that, run `swpm grant %s`; `swpm grant --help` shows how to grant less",
                          way->skill->name);
 }
 
@@ -122,9 +124,9 @@ static bool settle_grants(passage *way, sw_error **err)
     if (way->record.dry_run) {
         /* What it could have written, it can still read. */
         sw_strings readable = {0};
-        SW_EACH(path, &permissions->read)
+        SW_EACH (path, &permissions->read)
             SW_PUSH(way->arena, &readable, *path);
-        SW_EACH(path, &permissions->write)
+        SW_EACH (path, &permissions->write)
             sw_strings_add_once(way->arena, &readable, *path);
         permissions->read = readable;
         permissions->write = (sw_strings){0};
@@ -302,7 +304,8 @@ static bool pass_through(passage *way, json_t **result, sw_error **err)
                run_confirmed(way, result, err)) {
         return true;
     }
-    return sw_error_wrap(err, way->record.start ? "the call of `%s` did not succeed" : "cannot call `%s`", way->skill->name);
+    return sw_error_wrap(err, way->record.start ? "the call of `%s` did not succeed" : "cannot call `%s`",
+                         way->skill->name);
 }
 
 bool sw_runner_call(sw_runner *runner, const sw_call *call, json_t **result, sw_error **err)

@@ -48,7 +48,7 @@ static bool take_fingerprint(sw_inventory *inventory, sw_callable *callable, sw_
     sw_buf_add_text(&facts, callable->grants_path);
     if (subject->skill->requirements.count)
         sw_buf_add_text(&facts, sw_python_environment(subject->project->context, subject->prefix, inventory->arena));
-    SW_EACH(member, &subject->members) {
+    SW_EACH (member, &subject->members) {
         const char *content;
         if (!sw_installed_content(inventory, *member, &content, err))
             return false;
@@ -87,7 +87,7 @@ static bool prepare(snapshot *shot, const char *name, sw_callable **out, sw_erro
 
 static bool is_current(const sw_callable *callable)
 {
-    SW_EACH(member, &callable->subject.members)
+    SW_EACH (member, &callable->subject.members)
         if (!sw_installed_is_current(callable->snapshot->inventory, *member))
             return false;
     const struct stat *then = &callable->grants_status;

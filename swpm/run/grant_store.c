@@ -63,7 +63,8 @@ static bool add_sites(const sw_subject *subject, sw_arena *arena, sw_grants *gra
 bool sw_grant_store_load(const sw_subject *subject, sw_arena *arena, sw_grants *out, sw_error **err)
 {
     *out = sw_grants_empty(arena);
-    return add_sites(subject, arena, out, err) && add_users(subject, sw_grant_store_path(subject, arena), arena, out, err);
+    return add_sites(subject, arena, out, err) &&
+           add_users(subject, sw_grant_store_path(subject, arena), arena, out, err);
 }
 
 static void add_grants(const sw_subject *subject, sw_grants *stored, const sw_grants *added, sw_arena *arena)
@@ -76,7 +77,7 @@ static void add_grants(const sw_subject *subject, sw_grants *stored, const sw_gr
     sw_grants_merge(stored, added, arena);
 
     const sw_strings open = sw_grants_unanswered(subject, stored, arena);
-    SW_EACH(permission, &open)
+    SW_EACH (permission, &open)
         if (sw_grants_have_kind(added, *permission))
             SW_PUSH(arena, &stored->declined, *permission);
 }
@@ -109,9 +110,9 @@ bool sw_grant_store_change(const sw_subject *subject, sw_grant_change change, co
 
     SW_AUTO_BUF sw_buf text = {0};
     SW_AUTO(json_t)
-    file = json_pack("{si so ss so so}", "version", GRANTS_VERSION, "project", sw_json_from_text(subject->project->root),
-                     "skill", subject->skill->name, "from", sw_json_from_text(subject->who), "grants",
-                     sw_grants_to_json(&stored));
+    file = json_pack("{si so ss so so}", "version", GRANTS_VERSION, "project",
+                     sw_json_from_text(subject->project->root), "skill", subject->skill->name, "from",
+                     sw_json_from_text(subject->who), "grants", sw_grants_to_json(&stored));
     sw_json_write(file, JSON_INDENT(2), &text);
     sw_buf_add_char(&text, '\n');
     if (text.length > GRANTS_MAX_BYTES)

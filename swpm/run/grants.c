@@ -34,7 +34,7 @@ static bool add_paths(sw_strings *to, const json_t *document, const char *key, c
     sw_strings paths;
     if (!read_texts(document, key, arena, &paths, err))
         return false;
-    SW_EACH(path, &paths) {
+    SW_EACH (path, &paths) {
         const bool program_name = sw_equal(key, "exec") && !strchr(*path, '/');
         sw_strings_add_once(arena, to, program_name ? *path : resolve_path(context, base, *path, arena));
     }
@@ -101,21 +101,21 @@ bool sw_grants_add(sw_grants *grants, const json_t *document, const sw_context *
         !read_texts(document, "declined", arena, &declined, err))
         return false;
     permissions->network |= json_is_true(json_object_get(document, "network"));
-    SW_EACH(permission, &declined)
+    SW_EACH (permission, &declined)
         sw_strings_add_once(arena, &grants->declined, *permission);
     return true;
 }
 
 static void add_each(sw_strings *to, const sw_strings *more, sw_arena *arena)
 {
-    SW_EACH(text, more)
+    SW_EACH (text, more)
         sw_strings_add_once(arena, to, *text);
 }
 
 static void remove_each(sw_strings *from, const sw_strings *less)
 {
     size_t kept = 0;
-    SW_EACH(text, from)
+    SW_EACH (text, from)
         if (!sw_strings_contain(less, *text))
             from->items[kept++] = *text;
     from->count = kept;
@@ -159,9 +159,9 @@ json_t *sw_grants_to_json(const sw_grants *grants)
 {
     const sw_permissions *permissions = &grants->permissions;
     return json_pack("{sb so so so sO sO so}", "network", permissions->network, "read",
-                     sw_json_from_strings(&permissions->read), "write", sw_json_from_strings(&permissions->write), "exec",
-                     sw_json_from_strings(&permissions->exec), "env", grants->env, "secrets", grants->secrets, "declined",
-                     sw_json_from_strings(&grants->declined));
+                     sw_json_from_strings(&permissions->read), "write", sw_json_from_strings(&permissions->write),
+                     "exec", sw_json_from_strings(&permissions->exec), "env", grants->env, "secrets", grants->secrets,
+                     "declined", sw_json_from_strings(&grants->declined));
 }
 
 sw_strings sw_grants_list(const sw_grants *grants, sw_arena *arena)
@@ -213,7 +213,7 @@ bool sw_grants_asked(const sw_subject *subject, sw_arena *arena, sw_grants *out,
     SW_AUTO(json_t) document = sw_permissions_to_json(&subject->skill->permissions);
     json_t *secrets = json_object();
     json_object_set_new(document, "secrets", secrets);
-    SW_EACH(variable, &subject->skill->env_vars)
+    SW_EACH (variable, &subject->skill->env_vars)
         if (!sw_str_starts_with(sw_str_from(variable->name), "SWPM_")) /* Such as the signing key. */
             sw_json_set_text(secrets, variable->name, "env");
     return sw_grants_add(out, document, project->context, project->root, arena, err);
@@ -221,7 +221,7 @@ bool sw_grants_asked(const sw_subject *subject, sw_arena *arena, sw_grants *out,
 
 static bool is_beneath_any(const char *path, const sw_strings *folders)
 {
-    SW_EACH(folder, folders)
+    SW_EACH (folder, folders)
         if (sw_path_is_within(path, *folder))
             return true;
     return false;
@@ -235,8 +235,9 @@ static bool is_granted(const sw_project *project, const sw_permissions *granted,
     if (!sw_str_cut(sw_str_from(permission), ':', &kind, &what))
         return granted->network;
     const bool program = sw_str_is(kind, "exec");
-    const char *path =
-        program && !strchr(what.data, '/') ? what.data : resolve_path(project->context, project->root, what.data, arena);
+    const char *path = program && !strchr(what.data, '/')
+                           ? what.data
+                           : resolve_path(project->context, project->root, what.data, arena);
     if (program)
         return sw_strings_contain(&granted->exec, path) || sw_strings_contain(&granted->exec, "*");
     return is_beneath_any(path, &granted->write) || (sw_str_is(kind, "read") && is_beneath_any(path, &granted->read));
@@ -246,7 +247,7 @@ sw_strings sw_grants_unanswered(const sw_subject *subject, const sw_grants *gran
 {
     const sw_strings asked = sw_permissions_list(arena, &subject->skill->permissions);
     sw_strings open = {0};
-    SW_EACH(permission, &asked)
+    SW_EACH (permission, &asked)
         if (!sw_strings_contain(&grants->declined, *permission) &&
             !is_granted(subject->project, &grants->permissions, *permission, arena))
             SW_PUSH(arena, &open, *permission);

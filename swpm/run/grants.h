@@ -20,7 +20,8 @@ json_t *sw_grants_to_json(const sw_grants *grants);
 /* "network", "read:PATH", ..., "env:NAME", "secret:NAME": never a value or a source. */
 sw_strings sw_grants_list(const sw_grants *grants, sw_arena *arena);
 /* `unconfined` is judged too. Reads the policy only when there is something to judge. */
-SW_MUST_CHECK bool sw_grants_check_policy(const sw_grants *grants, bool unconfined, sw_project *project, sw_error **err);
+SW_MUST_CHECK bool sw_grants_check_policy(const sw_grants *grants, bool unconfined, sw_project *project,
+                                          sw_error **err);
 
 /* Everything that the manifest asks for, with each variable to come from the environment. */
 SW_MUST_CHECK bool sw_grants_asked(const sw_subject *subject, sw_arena *arena, sw_grants *out, sw_error **err);

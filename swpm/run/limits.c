@@ -30,7 +30,8 @@ static bool apply(const json_t *section, sw_limits *limits, sw_error **err)
 bool sw_limits_load(sw_context *context, sw_limits *out, sw_error **err)
 {
     static const sw_config_level levels[] = {SW_CONFIG_SITE, SW_CONFIG_USER};
-    *out = (sw_limits){SW_DEFAULT_TIMEOUT_SECONDS, SW_DEFAULT_MEMORY_MIB, SW_DEFAULT_CALLS_PER_TASK, SW_DEFAULT_REPEATS};
+    *out =
+        (sw_limits){SW_DEFAULT_TIMEOUT_SECONDS, SW_DEFAULT_MEMORY_MIB, SW_DEFAULT_CALLS_PER_TASK, SW_DEFAULT_REPEATS};
     for (size_t i = 0; i < SW_COUNT(levels); i++) {
         const json_t *config;
         if (!sw_context_config(context, levels[i], &config, err))
@@ -45,5 +46,6 @@ int sw_limits_timeout(const sw_limits *limits, const sw_skill *skill, int reques
 {
     if (requested > 0)
         return requested;
-    return skill->timeout_seconds > 0 ? SW_MIN((int)skill->timeout_seconds, SW_MAX_TIMEOUT_SECONDS) : limits->timeout_seconds;
+    return skill->timeout_seconds > 0 ? SW_MIN((int)skill->timeout_seconds, SW_MAX_TIMEOUT_SECONDS)
+                                      : limits->timeout_seconds;
 }

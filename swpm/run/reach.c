@@ -52,7 +52,7 @@ static const char *find_protected(const sw_reach *reach, sandbox_option access, 
 {
     const sw_strings *lists[] = {&reach->hidden, &reach->read_only};
     for (size_t i = 0; i < (writes(access) ? 2 : 1); i++)
-        SW_EACH(protected, lists[i])
+        SW_EACH (protected, lists[i])
             if (beneath ? sw_path_is_within(*protected, path) : sw_path_is_within(path, *protected))
                 return *protected;
     return NULL;
@@ -76,7 +76,7 @@ static void add_around_protected(sw_reach *reach, sandbox_option access, const c
     if (!sw_dir_list(AT_FDCWD, path, reach->arena, &names, NULL))
         return;
     /* These are opened without following links, which could lead anywhere. */
-    SW_EACH(name, &names)
+    SW_EACH (name, &names)
         add_around_protected(reach, writes(access) ? SANDBOX_GRANT_WRITE : SANDBOX_GRANT_READ,
                              sw_path_join(reach->arena, path, *name));
 }
@@ -185,15 +185,16 @@ bool sw_reach_add_granted(sw_reach *reach, const sw_permissions *granted, sw_err
 {
     for (size_t i = 0; granted->network && i < SW_COUNT(name_resolution); i++)
         sw_reach_add(reach, SANDBOX_READ, name_resolution[i]);
-    SW_EACH(name, &granted->exec)
+    SW_EACH (name, &granted->exec)
         add_program(reach, *name);
-    SW_EACH(path, &granted->read)
+    SW_EACH (path, &granted->read)
         add_around_protected(reach, SANDBOX_GRANT_READ, sw_arena_text(reach->arena, *path));
 
     /* Where one is a link, neither the link nor what it leads to may be replaced. */
     for (size_t i = granted->write.count ? reach->read_only.count : 0; i > 0; i--)
-        sw_strings_add_once(reach->arena, &reach->read_only, sw_path_resolve(reach->arena, reach->read_only.items[i - 1]));
-    SW_EACH(path, &granted->write) {
+        sw_strings_add_once(reach->arena, &reach->read_only,
+                            sw_path_resolve(reach->arena, reach->read_only.items[i - 1]));
+    SW_EACH (path, &granted->write) {
         const char *own = sw_arena_text(reach->arena, *path);
         if (!make_missing(reach, own, err))
             return false;
@@ -209,8 +210,9 @@ bool sw_reach_add_granted(sw_reach *reach, const sw_permissions *granted, sw_err
 bool sw_reach_allows(const sw_reach *reach, sandbox_option access, const char *path)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
-    SW_EACH(rule, &reach->rules) {
-        const bool enough = access == SANDBOX_READ || rule->access == access || (writes(access) && writes(rule->access));
+    SW_EACH (rule, &reach->rules) {
+        const bool enough =
+            access == SANDBOX_READ || rule->access == access || (writes(access) && writes(rule->access));
         if (enough && sw_path_is_within(path, sw_path_resolve(arena, rule->path)))
             return true;
     }

@@ -13,8 +13,8 @@ typedef struct {
 typedef struct {
     sw_arena *arena;
     SW_VEC(sw_reach_rule) rules;
-    sw_strings hidden;    /* What no grant reaches: swpm's own state. */
-    sw_strings read_only; /* What no grant may write: skills, and what says which are installed. */
+    sw_strings hidden;      /* What no grant reaches: swpm's own state. */
+    sw_strings read_only;   /* What no grant may write: skills, and what says which are installed. */
     sw_strings search_path; /* For PATH. */
 } sw_reach;
 

@@ -11,7 +11,7 @@ static int longest_first(const void *a, const void *b)
 
 static void add_spelling(sw_redactions *redactions, const char *name, sw_str spelling, sw_arena *arena)
 {
-    SW_EACH(known, redactions)
+    SW_EACH (known, redactions)
         if (sw_str_equal(known->spelling, spelling))
             return;
     SW_PUSH(arena, redactions, (sw_redaction){sw_str_from(sw_arena_str(arena, spelling)), sw_arena_text(arena, name)});
@@ -49,7 +49,7 @@ static const char *find(sw_str text, sw_str spelling)
 bool sw_redact_text(const sw_redactions *redactions, sw_buf *text)
 {
     bool changed = false;
-    SW_EACH(redaction, redactions) {
+    SW_EACH (redaction, redactions) {
         sw_str rest = sw_buf_view(text);
         sw_buf blanked = {0};
         for (const char *found; (found = find(rest, redaction->spelling));) {

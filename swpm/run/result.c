@@ -12,7 +12,8 @@ bool sw_output_opens_container(sw_str text)
 static json_t *read_value(sw_str rest, sw_str *after)
 {
     json_error_t parsed;
-    SW_AUTO(json_t) value = json_loadb(rest.data, rest.length, JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &parsed);
+    SW_AUTO(json_t) value =
+        json_loadb(rest.data, rest.length, JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &parsed);
     if (!value)
         return NULL;
     sw_str rest_of_line;

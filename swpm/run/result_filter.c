@@ -38,7 +38,7 @@ static void add_schema(place *at, const json_t *schema)
 {
     if (!json_is_object(schema) || at->schemas.count >= MAX_SCHEMAS_AT_ONE_PLACE)
         return;
-    SW_EACH(known, &at->schemas)
+    SW_EACH (known, &at->schemas)
         if (*known == schema)
             return;
     SW_PUSH(at->arena, &at->schemas, schema);
@@ -74,7 +74,7 @@ static bool enter_member(const place *at, const char *key, place *inner)
 {
     bool lists_members = false;
     bool declared = false;
-    SW_EACH(schema, &at->schemas) {
+    SW_EACH (schema, &at->schemas) {
         const json_t *properties = json_object_get(*schema, "properties");
         const json_t *others = json_object_get(*schema, "additionalProperties");
         const json_t *own = json_object_get(properties, key);
@@ -88,9 +88,10 @@ static bool enter_member(const place *at, const char *key, place *inner)
 
 static void enter_item(const place *at, size_t index, place *inner)
 {
-    SW_EACH(schema, &at->schemas) {
+    SW_EACH (schema, &at->schemas) {
         const json_t *items = json_object_get(*schema, "items");
-        const json_t *own = json_array_get(json_is_array(items) ? items : json_object_get(*schema, "prefixItems"), index);
+        const json_t *own =
+            json_array_get(json_is_array(items) ? items : json_object_get(*schema, "prefixItems"), index);
         add_schema(inner, own ? own : items);
     }
 }

@@ -24,7 +24,8 @@ bool sw_variables_check(const json_t *variables, const char *what, sw_error **er
         if (!is_variable_name(name))
             return sw_error_usage(err, "`%s` cannot be the name of an environment variable", name);
         if (!json_is_string(value) || json_string_length(value) > SW_SECRET_MAX_BYTES)
-            return sw_error_usage(err, "`%s` in `%s` must be a text of at most %d bytes", name, what, SW_SECRET_MAX_BYTES);
+            return sw_error_usage(err, "`%s` in `%s` must be a text of at most %d bytes", name, what,
+                                  SW_SECRET_MAX_BYTES);
     }
     return true;
 }
@@ -52,9 +53,9 @@ bool sw_secret_source_check(const char *name, const char *source, sw_error **err
     sw_str rest;
     vault_address address;
     sw_str_cut(sw_str_from(source), ':', &kind, &rest);
-    if (sw_equal(source, "env") ||
-        (rest.length && ((sw_str_is(kind, "env") && is_variable_name(rest.data)) || sw_str_is(kind, "file") ||
-                         sw_str_is(kind, "command") || (sw_str_is(kind, "vault") && parse_vault_address(rest, &address)))))
+    if (sw_equal(source, "env") || (rest.length && ((sw_str_is(kind, "env") && is_variable_name(rest.data)) ||
+                                                    sw_str_is(kind, "file") || sw_str_is(kind, "command") ||
+                                                    (sw_str_is(kind, "vault") && parse_vault_address(rest, &address)))))
         return true;
     sw_error_usage(err, "the secret `%s` needs a source, and its value is never stored", name);
     return sw_error_hint(err, "use `env`, `env:NAME`, `file:PATH`, `vault:MOUNT/PATH#KEY` or `command:LINE`");

@@ -27,7 +27,8 @@ static bool make_scratch(launch *job, sw_error **err)
     char digits[SCRATCH_DIGITS + 1];
     sw_random_hex(digits, SCRATCH_DIGITS);
     const char *parent = getenv("TMPDIR");
-    const char *path = sw_arena_format(job->arena, "%s/swpm-run-%s", parent && parent[0] == '/' ? parent : "/tmp", digits);
+    const char *path =
+        sw_arena_format(job->arena, "%s/swpm-run-%s", parent && parent[0] == '/' ? parent : "/tmp", digits);
     if (mkdir(path, 0700) != 0)
         return sw_error_set_errno(err, errno, "cannot make the temporary folder `%s`", path);
     job->scratch = path;
@@ -45,8 +46,13 @@ static bool use_python_host(launch *job, const char *mode, sw_error **err)
     sw_reach_add(&job->session->reach, SANDBOX_READ, host);
 
     /* -I: neither the environment nor the working folder decides what is imported. */
-    const char *const words[] = {python, "-I", "-B", sw_path_join(job->arena, host, "swpm_host.py"), mode,
-                                 subject->skill->declared_name, subject->skill->entry ? subject->skill->entry : "",
+    const char *const words[] = {python,
+                                 "-I",
+                                 "-B",
+                                 sw_path_join(job->arena, host, "swpm_host.py"),
+                                 mode,
+                                 subject->skill->declared_name,
+                                 subject->skill->entry ? subject->skill->entry : "",
                                  job->state.overlay ? job->state.overlay : subject->folder};
     for (size_t i = 0; i < SW_COUNT(words); i++)
         SW_PUSH(job->arena, &job->command, words[i]);
@@ -69,7 +75,8 @@ static bool use_executable(launch *job, sw_error **err)
         if (sw_str_contains(first_line, "python"))
             return use_python_host(job, "script", err);
         if (sw_str_ends_with(first_line, "\r") || first_line.data != start) {
-            sw_error_raise(err, SW_FAILED, "not_runnable", "its entry `%s` was saved for Windows", subject->skill->entry);
+            sw_error_raise(err, SW_FAILED, "not_runnable", "its entry `%s` was saved for Windows",
+                           subject->skill->entry);
             return sw_error_hint(err, "save it with LF line ends and no byte-order mark");
         }
         /* The system's commands are to a script what the standard library is to Python. */
@@ -138,7 +145,8 @@ static bool give_granted_variables(launch *job, sw_error **err)
     json_object_foreach (options->grants->secrets, name, value) {
         const char *secret = NULL;
         if (!json_object_get(options->secrets, name) &&
-            !sw_secret_fetch(options->subject->project->context, name, json_string_value(value), job->arena, &secret, err))
+            !sw_secret_fetch(options->subject->project->context, name, json_string_value(value), job->arena, &secret,
+                             err))
             return false;
         if (secret)
             give_variable(job, name, secret, true);
@@ -192,7 +200,8 @@ static bool start_sandbox(launch *job, sw_error **err)
     sw_strings argv = {0};
     SW_PUSH(arena, &argv, sw_path_join(arena, options->subject->project->context->bin_dir, SANDBOX_PROGRAM));
     add_option(job, &argv, SANDBOX_SCRATCH, job->scratch);
-    add_option(job, &argv, SANDBOX_MEMORY, sw_arena_format(arena, "%llu", (unsigned long long)options->memory_mib * SW_MIB));
+    add_option(job, &argv, SANDBOX_MEMORY,
+               sw_arena_format(arena, "%llu", (unsigned long long)options->memory_mib * SW_MIB));
     if (options->grants->permissions.network)
         add_option(job, &argv, SANDBOX_NETWORK, "");
     if (options->unconfined)
@@ -200,10 +209,10 @@ static bool start_sandbox(launch *job, sw_error **err)
     const char *max_abi = getenv("SWPM_LANDLOCK_ABI");
     if (max_abi && max_abi[0])
         add_option(job, &argv, SANDBOX_MAX_ABI, max_abi);
-    SW_EACH(rule, &job->session->reach.rules)
+    SW_EACH (rule, &job->session->reach.rules)
         add_option(job, &argv, rule->access, rule->path);
     SW_PUSH(arena, &argv, "--");
-    SW_EACH(word, &job->command)
+    SW_EACH (word, &job->command)
         SW_PUSH(arena, &argv, *word);
     SW_PUSH(arena, &argv, NULL);
 

@@ -6,7 +6,8 @@
 enum {
     SW_SESSIONS_MAX_IDLE = 16,
     SW_SESSIONS_IDLE_SECONDS = 600,
-    SW_SESSIONS_SECRET_SECONDS = 300, /* A worker that holds secrets is replaced this often, so that they can be rotated. */
+    SW_SESSIONS_SECRET_SECONDS =
+        300, /* A worker that holds secrets is replaced this often, so that they can be rotated. */
 };
 
 typedef struct {

@@ -104,7 +104,7 @@ static bool copy_shipped(const sw_subject *subject, const char *to, json_t *ship
         !sw_tree_open_folder(AT_FDCWD, subject->folder, NULL, &tree, err) ||
         !sw_tree_unpack(tree, to_fd, NULL, arena, &files, err))
         return false;
-    SW_EACH(file, &files) {
+    SW_EACH (file, &files) {
         sw_json_set_text(shipped, file->path, sw_digest_hex(&file->digest).text);
         if (is_code(file->path) && fchmodat(to_fd, file->path, file->executable ? 0500 : 0400, 0) != 0)
             return sw_error_set_errno(err, errno, "cannot protect `%s`", file->path);
@@ -144,7 +144,8 @@ static bool refresh_overlay(const sw_subject *subject, const char *overlay, sw_a
         return sw_error_hint(err, "upgrade swpm");
     }
     if (sw_equal(sw_json_text(record, "digest"), subject->digest) &&
-        sw_equal(sw_json_text(record, "code"), code_fingerprint(overlay, json_object_get(record, "shipped"), arena).text))
+        sw_equal(sw_json_text(record, "code"),
+                 code_fingerprint(overlay, json_object_get(record, "shipped"), arena).text))
         return true;
 
     /* The copy that is replaced stays until the next update, as what was carried over from it has not been synced. */
@@ -177,8 +178,8 @@ static bool prepare(const sw_subject *subject, const char *lasting, sw_state_mod
 bool sw_skill_state_prepare(const sw_subject *subject, const char *store, sw_state_mode mode, const char *scratch,
                             sw_arena *arena, sw_skill_state *out, sw_error **err)
 {
-    const char *lasting =
-        sw_arena_format(arena, "%s/skill-state/%s", subject->project->context->data_dir, sw_subject_key(subject, arena));
+    const char *lasting = sw_arena_format(arena, "%s/skill-state/%s", subject->project->context->data_dir,
+                                          sw_subject_key(subject, arena));
     if (store) {
         const sw_digest digest = sw_sha256(sw_str_from(store));
         lasting = sw_arena_format(arena, "%s/stores/%.*s", lasting, STORE_KEY_DIGITS, sw_digest_hex(&digest).text);

@@ -17,7 +17,7 @@ const char *sw_subject_key(const sw_subject *subject, sw_arena *arena)
 
 static bool add_needs_of(sw_inventory *inventory, const sw_skill *skill, sw_subject *subject, sw_error **err)
 {
-    SW_EACH(dependency, &skill->dependencies) {
+    SW_EACH (dependency, &skill->dependencies) {
         sw_installed *found = sw_map_find(&inventory->by_name, dependency->name);
         if ((!found && dependency->optional) || sw_equal(dependency->name, subject->skill->name) ||
             json_object_get(subject->dependencies, dependency->name))

@@ -6,11 +6,11 @@
 typedef struct {
     sw_project *project; /* Where it is called from. */
     const sw_skill *skill;
-    const char *folder;   /* Absolute, with links resolved. */
-    const char *digest;   /* Its content digest. */
-    const char *who;      /* Its registry and publisher, or its source. */
-    const char *prefix;   /* Has its Python environment. */
-    json_t *dependencies; /* From name to folder: all that it needs, directly or not. */
+    const char *folder;        /* Absolute, with links resolved. */
+    const char *digest;        /* Its content digest. */
+    const char *who;           /* Its registry and publisher, or its source. */
+    const char *prefix;        /* Has its Python environment. */
+    json_t *dependencies;      /* From name to folder: all that it needs, directly or not. */
     sw_installed_list members; /* It and they, as the inventory has them. */
 } sw_subject;
 

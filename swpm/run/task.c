@@ -37,7 +37,8 @@ bool sw_task_admit(const sw_project *project, const char *task, const sw_digest 
 {
     SW_AUTO_FREE char *identity = sw_format("%s\n%s", project->root, task);
     const sw_digest key = sw_sha256(sw_str_from(identity));
-    SW_AUTO_FREE char *path = sw_format("%s/tasks/%.*s", project->context->cache_dir, KEY_DIGITS, sw_digest_hex(&key).text);
+    SW_AUTO_FREE char *path =
+        sw_format("%s/tasks/%.*s", project->context->cache_dir, KEY_DIGITS, sw_digest_hex(&key).text);
     SW_AUTO_FD int fd = -1;
     if (!sw_file_lock(AT_FDCWD, path, &fd, err))
         return false;

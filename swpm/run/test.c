@@ -2,8 +2,8 @@
 #include "swpm/run/test.h"
 #include "format/support/file.h"
 #include "format/support/path.h"
-#include "swpm/run/callable.h"
 #include "format/support/text.h"
+#include "swpm/run/callable.h"
 #include "swpm/run/result.h"
 #include "swpm/run/verdict.h"
 
@@ -33,11 +33,10 @@ static void add_error(trial *run, const char *name, const sw_error *error, const
 {
     SW_AUTO_FREE char *text = sw_error_text(error);
     const bool lacking = sw_error_is(error, "cannot_confine") || sw_error_is(error, "no_python") ||
-                         sw_error_is(error, "needs_grant") ||
-                         (sw_error_is(error, "not_runnable") && error->errnum) ||
+                         sw_error_is(error, "needs_grant") || (sw_error_is(error, "not_runnable") && error->errnum) ||
                          (run->callable.subject.skill->requirements.count && strstr(text, "ModuleNotFoundError"));
-    const sw_str tail = sw_str_trim(sw_str_slice(
-        sw_buf_view(log), log->length - SW_MIN(log->length, (size_t)MAX_DETAIL_CHARACTERS), log->length));
+    const sw_str tail = sw_str_trim(
+        sw_str_slice(sw_buf_view(log), log->length - SW_MIN(log->length, (size_t)MAX_DETAIL_CHARACTERS), log->length));
     add_case(run, name, lacking ? SW_TEST_CANNOT_START : SW_TEST_FAILED,
              tail.length && !lacking ? sw_arena_format(run->arena, "%s\n%.*s", text, SW_STR_ARG(tail)) : text);
 }
@@ -74,7 +73,8 @@ static const char *find_difference(json_t *expected, const json_t *actual, const
             if (!difference)
                 difference = find_difference(member, json_object_get(actual, key),
                                              sw_arena_format(arena, "%s.%s", path, key), arena);
-    } else if (json_is_array(expected) && json_is_array(actual) && json_array_size(expected) == json_array_size(actual)) {
+    } else if (json_is_array(expected) && json_is_array(actual) &&
+               json_array_size(expected) == json_array_size(actual)) {
         for (size_t i = 0; !difference && i < json_array_size(expected); i++)
             difference = find_difference(json_array_get(expected, i), json_array_get(actual, i),
                                          sw_arena_format(arena, "%s[%zu]", path, i), arena);
@@ -104,15 +104,16 @@ static bool call_example(trial *run, const json_t *example, sw_reply *reply, sw_
         !run->unconfined && (callable->subject.skill->destructive || json_is_true(json_object_get(given, "confirmed")));
     sw_callable_write_input(callable, arguments, confirmed, false, &input);
     return start_and_exchange(run, false, sw_buf_view(&input), &session, reply, err) &&
-           sw_verdict_reach(&(sw_verdict_facts){&callable->subject, session, callable->returns, arguments, .trial = true, .quiet = true},
+           sw_verdict_reach(&(sw_verdict_facts){&callable->subject, session, callable->returns, arguments,
+                                                .trial = true, .quiet = true},
                             reply, err);
 }
 
 static void run_example(trial *run, size_t number, const json_t *example)
 {
     const char *description = sw_json_text(example, "description");
-    const char *name = sw_arena_format(run->arena, "example %zu%s%s", number, description ? ": " : "",
-                                       description ? description : "");
+    const char *name =
+        sw_arena_format(run->arena, "example %zu%s%s", number, description ? ": " : "", description ? description : "");
     json_t *expected = json_object_get(example, "result");
     SW_AUTO_REPLY sw_reply reply = {0};
     SW_AUTO(sw_error) error = NULL;
@@ -203,9 +204,9 @@ bool sw_test_skill(sw_project *project, const sw_test_options *options, sw_arena
     SW_AUTO(sw_inventory) inventory = NULL;
     trial run = {.unconfined = options->unconfined, .arena = arena, .report = out};
     sw_subject *subject = &run.callable.subject;
-    if (options->folder ? !load_folder(project, options->folder, arena, subject, err)
-                        : !sw_inventory_open(project, &inventory, err) ||
-                              !sw_subject_find(inventory, options->name, subject, err))
+    if (options->folder
+            ? !load_folder(project, options->folder, arena, subject, err)
+            : !sw_inventory_open(project, &inventory, err) || !sw_subject_find(inventory, options->name, subject, err))
         return false;
     *out = (sw_test_report){.skill = sw_arena_text(arena, subject->skill->name)};
     if (!has_examples(subject->skill) && !has_python_tests(subject, arena))
@@ -213,7 +214,8 @@ bool sw_test_skill(sw_project *project, const sw_test_options *options, sw_arena
 
     if (options->folder && subject->skill->dependencies.count) {
         SW_AUTO(sw_error) lacking = NULL;
-        if (!sw_inventory_open(project, &inventory, &lacking) || !sw_subject_add_dependencies(inventory, subject, &lacking)) {
+        if (!sw_inventory_open(project, &inventory, &lacking) ||
+            !sw_subject_add_dependencies(inventory, subject, &lacking)) {
             SW_AUTO_FREE char *text = sw_error_text(lacking);
             add_case(&run, "dependencies", SW_TEST_CANNOT_START, text);
             return true;

@@ -52,7 +52,8 @@ static bool judge_answer(const sw_verdict_facts *facts, const sw_reply *reply, c
     return true;
 }
 
-static void hint_at_lesser_wants(const sw_verdict_facts *facts, const sw_reply *reply, sw_wants *wants, sw_error **problem)
+static void hint_at_lesser_wants(const sw_verdict_facts *facts, const sw_reply *reply, sw_wants *wants,
+                                 sw_error **problem)
 {
     const sw_skill *skill = facts->subject->skill;
     sw_wants_from_variables(wants, skill, false);
@@ -84,8 +85,8 @@ static void weigh_wants(const sw_verdict_facts *facts, const sw_reply *reply, sw
     const char *remedy = sw_wants_remedy(wants, skill->name);
     if (!failed && !blocked) {
         if (!facts->quiet)
-        sw_context_warn(facts->subject->project->context, "`%s` was not allowed %s, so its result may be incomplete; %s",
-                        skill->name, words, remedy);
+            sw_context_warn(facts->subject->project->context,
+                            "`%s` was not allowed %s, so its result may be incomplete; %s", skill->name, words, remedy);
         return;
     }
     if (failed)

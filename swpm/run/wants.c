@@ -138,7 +138,7 @@ void sw_wants_from_failure(sw_wants *wants, const sw_reply *reply, const json_t 
 
 void sw_wants_from_variables(sw_wants *wants, const sw_skill *skill, bool required)
 {
-    SW_EACH(variable, &skill->env_vars)
+    SW_EACH (variable, &skill->env_vars)
         if (variable->required == required && !sw_strings_contain(&wants->session->variables, variable->name))
             sw_wants_add(wants, "secret", variable->name);
 }

@@ -54,7 +54,8 @@ static int spawn(const char *const *argv, const char *const *environment, const 
     sigemptyset(&signals);
     posix_spawnattr_setsigmask(&attributes, &signals);
 
-    const int failure = posix_spawn(out, argv[0], &actions, &attributes, (char *const *)argv, (char *const *)environment);
+    const int failure =
+        posix_spawn(out, argv[0], &actions, &attributes, (char *const *)argv, (char *const *)environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
@@ -66,7 +67,8 @@ static bool open_streams(int ours[STREAMS], int theirs[STREAMS])
     for (size_t i = 0; i < STREAMS; i++) {
         const int stream = in_order_of_descriptor[i];
         int ends[2];
-        if ((stream == CHANNEL ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) : sw_platform_pipe(ends)) != 0)
+        if ((stream == CHANNEL ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) : sw_platform_pipe(ends)) !=
+            0)
             return false;
         ours[stream] = ends[stream == INPUT];
         theirs[stream] = ends[stream != INPUT];
@@ -124,36 +126,32 @@ void sw_reply_release(sw_reply *reply)
 
 static bool refuse_to_run(const char *facility, int cause, sw_error **err)
 {
-    sw_error_record(err, SW_REFUSED, "cannot_confine", cause, "this system cannot confine it, for want of %s", facility);
-    return sw_error_hint(err, "use Linux 5.13 or later with Landlock on, or pass `--unconfined` for a skill that you trust");
+    sw_error_record(err, SW_REFUSED, "cannot_confine", cause, "this system cannot confine it, for want of %s",
+                    facility);
+    return sw_error_hint(err,
+                         "use Linux 5.13 or later with Landlock on, or pass `--unconfined` for a skill that you trust");
 }
 
 static bool take_report(sw_worker *worker, const sandbox_report *report, sw_reply *reply, sw_error **err)
 {
     switch ((sandbox_report_kind)report->kind) {
-    case SANDBOX_STARTED:
-        worker->skill = report->value;
-        return true;
-    case SANDBOX_DENIED_NETWORK:
-        reply->denied_network = true;
-        return true;
+    case SANDBOX_STARTED: worker->skill = report->value; return true;
+    case SANDBOX_DENIED_NETWORK: reply->denied_network = true; return true;
     case SANDBOX_ENDED:
         worker->ended = reply->ended = true;
         reply->wait_status = report->value;
         return true;
-    case SANDBOX_NO_LANDLOCK:
-        return refuse_to_run("Landlock", report->value, err);
-    case SANDBOX_NO_SECCOMP:
-        return refuse_to_run("a seccomp filter", report->value, err);
-    case SANDBOX_OVER_MEMORY:
-        return sw_error_raise(err, SW_FAILED, "memory_limit", "it used more memory than it may");
+    case SANDBOX_NO_LANDLOCK: return refuse_to_run("Landlock", report->value, err);
+    case SANDBOX_NO_SECCOMP: return refuse_to_run("a seccomp filter", report->value, err);
+    case SANDBOX_OVER_MEMORY: return sw_error_raise(err, SW_FAILED, "memory_limit", "it used more memory than it may");
     case SANDBOX_OVER_PROCESSES:
         return sw_error_raise(err, SW_FAILED, "process_limit", "it ran more than %d processes", SANDBOX_MAX_PROCESSES);
     case SANDBOX_CANNOT_START:
     default:
         sw_error_record(err, SW_FAILED, "not_runnable", report->value, "its entry cannot be started");
-        return sw_error_hint(err, "an entry is a program for this machine, or a script whose `#!` line names one of the "
-                                  "system's");
+        return sw_error_hint(err,
+                             "an entry is a program for this machine, or a script whose `#!` line names one of the "
+                             "system's");
     }
 }
 
@@ -177,9 +175,8 @@ static bool read_stream(sw_worker *worker, int stream, sw_buf *to, size_t most, 
     sw_buf_set_length(to, to->length + (size_t)SW_MAX(count, 0));
     if (count == 0 || (count < 0 && errno != EINTR))
         close_stream(worker, stream);
-    return to->length <= most ||
-           sw_error_raise(err, SW_FAILED, "output_limit", "it wrote more than %s of %s", sw_size_text(most).text,
-                          stream == OUTPUT ? "output" : "logs");
+    return to->length <= most || sw_error_raise(err, SW_FAILED, "output_limit", "it wrote more than %s of %s",
+                                                sw_size_text(most).text, stream == OUTPUT ? "output" : "logs");
 }
 
 static void write_input(sw_worker *worker, sw_str *unsent, bool then_close)
@@ -196,13 +193,16 @@ static bool take_lines(sw_worker *worker, sw_reply_style style, sw_reply *reply,
     sw_buf *output = &worker->output;
     size_t taken = 0;
     const char *newline;
-    while (!reply->result && (newline = memchr(output->data + worker->scanned, '\n', output->length - worker->scanned))) {
+    while (!reply->result &&
+           (newline = memchr(output->data + worker->scanned, '\n', output->length - worker->scanned))) {
         worker->scanned = (size_t)(newline - output->data) + 1;
         const sw_str line = sw_str_slice(sw_buf_view(output), taken, worker->scanned);
         taken = worker->scanned;
         if (style == SW_REPLY_ANY_LINE && !sw_json_parse(line, &reply->result, NULL))
-            return sw_error_raise(err, SW_FAILED, "bad_result", "its result has a NUL, a number past 64 bits or too much nesting");
-        if (style == SW_REPLY_OBJECT_LINE && !(sw_output_opens_container(line) && sw_json_parse(line, &reply->result, NULL)))
+            return sw_error_raise(err, SW_FAILED, "bad_result",
+                                  "its result has a NUL, a number past 64 bits or too much nesting");
+        if (style == SW_REPLY_OBJECT_LINE &&
+            !(sw_output_opens_container(line) && sw_json_parse(line, &reply->result, NULL)))
             sw_buf_add(&reply->log, line);
     }
     memmove(output->data, output->data + taken, output->length - taken);

@@ -14,9 +14,9 @@ SW_MUST_CHECK bool sw_worker_start(const char *const *argv, const char *const *e
 void sw_worker_free(sw_worker *worker);
 
 typedef enum {
-    SW_REPLY_AT_EXIT,      /* It takes one call, and all its output is read. */
-    SW_REPLY_ANY_LINE,     /* Our own host: each line is a result. */
-    SW_REPLY_OBJECT_LINE,  /* The first line that is a JSON object or array; others are logged. */
+    SW_REPLY_AT_EXIT,     /* It takes one call, and all its output is read. */
+    SW_REPLY_ANY_LINE,    /* Our own host: each line is a result. */
+    SW_REPLY_OBJECT_LINE, /* The first line that is a JSON object or array; others are logged. */
 } sw_reply_style;
 
 typedef struct {

@@ -19,7 +19,7 @@ static bool resolve(sw_context *context, json_t *requirements, const json_t *pre
     if (!sw_wheels_read(previous, arena, &earlier, err) || !sw_dir_make_temporary(arena, NULL, &folder, err))
         return false;
     json_t *keep = json_array();
-    SW_EACH(wheel, &earlier)
+    SW_EACH (wheel, &earlier)
         json_array_append_new(keep, json_string(sw_wheel_requirement(wheel, arena)));
     SW_AUTO(json_t)
     request = json_pack("{sO so sb}", "requirements", requirements, "keep", keep, "offline", context->options.offline);
@@ -44,8 +44,9 @@ static void warn_of(sw_context *context, json_t *failed)
 static json_t *pins_for(json_t *requirements, const sw_wheels *wheels)
 {
     json_t *list = json_array();
-    SW_EACH(wheel, wheels)
-        json_array_append_new(list, json_pack("{ss ss}", "file", wheel->file, "sha256", sw_digest_hex(&wheel->digest).text));
+    SW_EACH (wheel, wheels)
+        json_array_append_new(list,
+                              json_pack("{ss ss}", "file", wheel->file, "sha256", sw_digest_hex(&wheel->digest).text));
     return json_pack("{sO so}", "requirements", requirements, "wheels", list);
 }
 
@@ -57,7 +58,7 @@ bool sw_python_pin(sw_context *context, const sw_strings *requirements, const js
         return true;
     SW_AUTO(sw_arena) arena = sw_arena_new();
     sw_strings sorted = {0};
-    SW_EACH(requirement, requirements)
+    SW_EACH (requirement, requirements)
         sw_strings_add_once(arena, &sorted, *requirement);
     sw_strings_sort(&sorted);
     json_t *wanted = sw_json_own(arena, sw_json_from_strings(&sorted));
@@ -99,7 +100,8 @@ const char *sw_python_environment(sw_context *context, const char *prefix, sw_ar
     sw_seal_key key;
     sw_str body;
     sw_str folder;
-    if (!sw_file_read(AT_FDCWD, sw_path_join(arena, prefix, PYTHON_DIR "/" RECORD_FILE), RECORD_MAX_BYTES, &record, NULL) ||
+    if (!sw_file_read(AT_FDCWD, sw_path_join(arena, prefix, PYTHON_DIR "/" RECORD_FILE), RECORD_MAX_BYTES, &record,
+                      NULL) ||
         !sw_seal_key_load(context, "python", &key, NULL) || !sw_seal_open(&key, sw_buf_view(&record), &body))
         return NULL;
     sw_str_cut(sw_str_slice(body, sizeof RECORD_VERSION, body.length), '\n', &folder, NULL);
@@ -113,7 +115,7 @@ static bool write_wheels(sw_context *context, const sw_wheels *wheels, const cha
                          sw_strings *paths, sw_error **err)
 {
     SW_AUTO(sw_cache) cache = sw_cache_new(context);
-    SW_EACH(wheel, wheels) {
+    SW_EACH (wheel, wheels) {
         SW_AUTO_BODY sw_body body = {0};
         const char *path = sw_path_join(arena, folder, wheel->file);
         if (!sw_cache_get(cache, &wheel->digest, &body))
@@ -132,8 +134,10 @@ static bool install(sw_context *context, const json_t *pins, const char *root, c
                     sw_error **err)
 {
     /* --isolated: a user's setting such as `user = true` must not send them anywhere else. */
-    const char *words[] = {"-m", "pip", "install", "--isolated", "--quiet", "--no-index", "--no-deps", "--no-user",
-                           "--disable-pip-version-check", "--target", folder};
+    const char *words[] = {"-m",         "pip",       "install",
+                           "--isolated", "--quiet",   "--no-index",
+                           "--no-deps",  "--no-user", "--disable-pip-version-check",
+                           "--target",   folder};
     sw_strings arguments = {0};
     for (size_t i = 0; i < SW_COUNT(words); i++)
         SW_PUSH(arena, &arguments, words[i]);

@@ -31,13 +31,16 @@ bool sw_python_run(const sw_strings *arguments, const char *folder, sw_str input
     sw_strings argv = {0};
     SW_PUSH(arena, &argv, python);
     SW_PUSH(arena, &argv, "-I");
-    SW_EACH(argument, arguments)
+    SW_EACH (argument, arguments)
         SW_PUSH(arena, &argv, *argument);
     SW_PUSH(arena, &argv, NULL);
 
     int status;
-    const sw_process_options options = {
-        .argv = argv.items, .directory = folder, .input = input, .output = output ? output : &unwanted, .errors = &errors};
+    const sw_process_options options = {.argv = argv.items,
+                                        .directory = folder,
+                                        .input = input,
+                                        .output = output ? output : &unwanted,
+                                        .errors = &errors};
     if (!sw_process_run(&options, &status, err))
         return false;
     sw_str earlier;
@@ -61,7 +64,8 @@ bool sw_wheels_read(const json_t *pins, sw_arena *arena, sw_wheels *out, sw_erro
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *pin = json_array_get(list, i);
         sw_wheel wheel = {.file = sw_arena_text(arena, sw_json_text(pin, "file"))};
-        if (!is_wheel_name(wheel.file) || !sw_digest_parse(sw_json_view(json_object_get(pin, "sha256")), &wheel.digest)) {
+        if (!is_wheel_name(wheel.file) ||
+            !sw_digest_parse(sw_json_view(json_object_get(pin, "sha256")), &wheel.digest)) {
             sw_error_set(err, "Python pin %zu in the lock is not a wheel's name and SHA-256", i + 1);
             return sw_error_hint(err, "restore the lock, or run `swpm update` to pin anew");
         }
@@ -86,7 +90,7 @@ bool sw_wheels_keep(sw_context *context, const char *folder, sw_arena *arena, sw
     *out = (sw_wheels){0};
     if (!sw_dir_list(AT_FDCWD, folder, arena, &files, err))
         return false;
-    SW_EACH(file, &files) {
+    SW_EACH (file, &files) {
         SW_AUTO_BODY sw_body body = {0};
         sw_wheel wheel = {.file = *file};
         bool found;
@@ -120,7 +124,7 @@ static bool accept_blob(void *user, sw_body *body, sw_error **err)
 
 static bool check_download(const sw_wheel *wanted, const sw_wheels *got, sw_error **err)
 {
-    SW_EACH(wheel, got) {
+    SW_EACH (wheel, got) {
         if (sw_digest_equal(&wheel->digest, &wanted->digest))
             return true;
         if (sw_equal(wheel->file, wanted->file)) {
@@ -139,20 +143,27 @@ static bool download(sw_context *context, const sw_wheels *missing, sw_error **e
         return sw_error_hint(err, "install once without --offline, or carry it over with `swpm mirror --locked`");
     }
     SW_AUTO(sw_arena) arena = sw_arena_new();
-    const char *words[] = {"-m", "pip", "download", "--quiet", "--only-binary=:all:", "--no-deps", "--no-input",
-                           "--disable-pip-version-check", "--retries=1"};
+    const char *words[] = {"-m",
+                           "pip",
+                           "download",
+                           "--quiet",
+                           "--only-binary=:all:",
+                           "--no-deps",
+                           "--no-input",
+                           "--disable-pip-version-check",
+                           "--retries=1"};
     sw_strings arguments = {0};
     for (size_t i = 0; i < SW_COUNT(words); i++)
         SW_PUSH(arena, &arguments, words[i]);
-    SW_EACH(wheel, missing)
+    SW_EACH (wheel, missing)
         SW_PUSH(arena, &arguments, sw_wheel_requirement(wheel, arena));
 
     const char *folder;
     sw_wheels got;
-    if (!sw_dir_make_temporary(arena, NULL, &folder, err) || !sw_python_run(&arguments, folder, SW_STR(""), NULL, err) ||
-        !sw_wheels_keep(context, folder, arena, &got, err))
+    if (!sw_dir_make_temporary(arena, NULL, &folder, err) ||
+        !sw_python_run(&arguments, folder, SW_STR(""), NULL, err) || !sw_wheels_keep(context, folder, arena, &got, err))
         return false;
-    SW_EACH(wheel, missing)
+    SW_EACH (wheel, missing)
         if (!check_download(wheel, &got, err))
             return false;
     return true;
@@ -165,7 +176,7 @@ bool sw_python_fetch(sw_context *context, const json_t *pins, sw_arena *arena, s
     SW_AUTO(sw_cache) cache = sw_cache_new(context);
     sw_blob_places *places = sw_blob_places_new(arena);
     sw_wheels missing = {0};
-    SW_EACH(wheel, out) {
+    SW_EACH (wheel, out) {
         SW_AUTO_BODY sw_body cached = {0};
         bool found = sw_cache_get(cache, &wheel->digest, &cached);
         const sw_blob_request request = {wheel->digest, accept_blob, &(wanted_blob){cache, wheel}, .places = places};

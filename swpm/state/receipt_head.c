@@ -29,8 +29,8 @@ bool sw_receipt_head_sign(sw_context *context, sw_receipt_head *head, sw_buf *ou
 
     sw_buf_printf(out, "{\"v\":%d,\"kind\":\"head\",\"first\":%" PRIu64 ",\"last\":%" PRIu64, SW_RECEIPT_VERSION,
                   head->first, head->last);
-    sw_buf_printf(out, ",\"hash\":\"%s\",\"time\":\"%s\",\"key\":\"%s\",\"signature\":\"", sw_digest_hex(&head->hash).text,
-                  head->time.text, head->key);
+    sw_buf_printf(out, ",\"hash\":\"%s\",\"time\":\"%s\",\"key\":\"%s\",\"signature\":\"",
+                  sw_digest_hex(&head->hash).text, head->time.text, head->key);
     sw_base64_encode((sw_str){(const char *)signature, sizeof signature}, out);
     sw_buf_add_text(out, "\"}\n");
     return true;
@@ -43,8 +43,8 @@ bool sw_receipt_head_parse(sw_str line, sw_receipt_head *out, sw_error **err)
         return sw_error_refuse(err, "receipts_altered", "its last line is no signed head");
     const json_int_t version = json_integer_value(json_object_get(json, "v"));
     if (version > SW_RECEIPT_VERSION) {
-        sw_error_raise(err, SW_FAILED, "newer_format", "its head has format %lld, and this swpm reads format %d", version,
-                       SW_RECEIPT_VERSION);
+        sw_error_raise(err, SW_FAILED, "newer_format", "its head has format %lld, and this swpm reads format %d",
+                       version, SW_RECEIPT_VERSION);
         return sw_error_hint(err, "upgrade swpm");
     }
 

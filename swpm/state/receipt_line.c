@@ -99,8 +99,8 @@ bool sw_receipt_line_parse(sw_str text, sw_receipt_line *out, sw_error **err)
     uint64_t version = 0;
     if (sw_str_take_prefix(&rest, "{\"v\":") && sw_str_to_u64(take_digits(&rest), &version) &&
         version > SW_RECEIPT_VERSION) {
-        sw_error_raise(err, SW_FAILED, "newer_format", "a receipt has format %" PRIu64 ", and this swpm reads format %d",
-                       version, SW_RECEIPT_VERSION);
+        sw_error_raise(err, SW_FAILED, "newer_format",
+                       "a receipt has format %" PRIu64 ", and this swpm reads format %d", version, SW_RECEIPT_VERSION);
         return sw_error_hint(err, "upgrade swpm");
     }
     if (version != SW_RECEIPT_VERSION || !sw_str_take_prefix(&rest, ",\"seq\":") ||

@@ -140,12 +140,12 @@ bool sw_receipts_usage(sw_context *context, const sw_receipt_filter *filter, con
                        sw_skill_uses *out, sw_error **err)
 {
     usage_count count = {.arena = arena};
-    SW_EACH(name, also)
+    SW_EACH (name, also)
         use_of(&count, sw_str_from(*name));
     if (!visit_backward(context, filter, count_use, &count, err))
         return false;
     *out = (sw_skill_uses){0};
-    SW_EACH(entry, &count.by_name.entries)
+    SW_EACH (entry, &count.by_name.entries)
         SW_PUSH(arena, out, *(sw_skill_use *)entry->value);
     SW_SORT(out, compare_uses);
     return true;

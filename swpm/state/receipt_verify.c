@@ -20,7 +20,7 @@ typedef struct {
 
     uint64_t number; /* Of the last receipt that was read. */
     sw_digest hash;
-    bool hash_known; /* An export may start in the middle. */
+    bool hash_known;                     /* An export may start in the middle. */
     uint64_t since_number, since_offset; /* The first receipt that `since` takes. */
 } chain_walk;
 
@@ -91,7 +91,8 @@ static bool walk_chain(chain_walk *walk, int fd, uint64_t size, sw_error **err)
     for (const sw_receipt_head *head = walk->heads; head < walk->heads + walk->head_count; head++)
         if (head->last > walk->number)
             return sw_error_refuse(err, ALTERED,
-                                   "the end was cut off: there were %" PRIu64 " receipts at %s, and the last one now is "
+                                   "the end was cut off: there were %" PRIu64
+                                   " receipts at %s, and the last one now is "
                                    "number %" PRIu64,
                                    head->last, head->time.text, walk->number);
     return true;

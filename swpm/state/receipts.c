@@ -77,7 +77,8 @@ static bool lock_log(sw_receipt_writer *writer, off_t *size, sw_error **err)
 static bool add_line(sw_receipt_writer *writer, const sw_receipt *receipt, const char *time, sw_error **err)
 {
     const size_t start = writer->pending.length;
-    writer->hash = sw_receipt_line_write(receipt, ++writer->number, &writer->hash, time, &writer->key, &writer->pending);
+    writer->hash =
+        sw_receipt_line_write(receipt, ++writer->number, &writer->hash, time, &writer->key, &writer->pending);
     return writer->pending.length - start <= SW_RECEIPT_MAX_BYTES ||
            sw_error_set(err, "the receipt is longer than %s", sw_size_text(SW_RECEIPT_MAX_BYTES).text);
 }

@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!sw_json_parse((sw_str){(const char *)data, size}, &document, NULL) ||
         !sw_grants_add(&given, document, &context, "/nonexistent/project", arena, NULL))
         return 0;
-    SW_EACH(path, &given.permissions.write)
+    SW_EACH (path, &given.permissions.write)
         require((*path)[0] == '/' && !strstr(*path, "/../"));
 
     SW_AUTO(json_t) stored = sw_grants_to_json(&given);

@@ -6,14 +6,14 @@ static bool decline(cli_context *cli, const sw_subject *subject, sw_grants *gran
 {
     const sw_strings kinds = cli_flag_values(cli, "without");
     const sw_strings asked = sw_permissions_list(cli->arena, &subject->skill->permissions);
-    SW_EACH(kind, &kinds) {
+    SW_EACH (kind, &kinds) {
         if (sw_grants_have_kind(grants, *kind))
             return sw_error_usage(err, "--%s and --without %s contradict each other", *kind, *kind);
         if (sw_equal(*kind, "network"))
             SW_PUSH(cli->arena, &grants->declined, "network");
         else if (!sw_equal(*kind, "read") && !sw_equal(*kind, "write") && !sw_equal(*kind, "exec"))
             return sw_error_usage(err, "--without takes `network`, `read`, `write` or `exec`, not `%s`", *kind);
-        SW_EACH(permission, &asked)
+        SW_EACH (permission, &asked)
             if (sw_str_starts_with(sw_str_from(*permission), *kind))
                 sw_strings_add_once(cli->arena, &grants->declined, *permission);
     }
@@ -41,20 +41,22 @@ static bool change(cli_context *cli, const sw_subject *subject, sw_error **err)
     const json_t *document = cli_read_grants(cli);
     const bool specific = document || cli_has_flag(cli, "without");
     if (cli_has_flag(cli, "show"))
-        return (!specific && !cli_has_flag(cli, "revoke")) || sw_error_usage(err, "--show changes nothing, so it stands alone");
+        return (!specific && !cli_has_flag(cli, "revoke")) ||
+               sw_error_usage(err, "--show changes nothing, so it stands alone");
     sw_grants grants = sw_grants_empty(cli->arena);
     if (!sw_grants_add(&grants, document, cli->context, ".", cli->arena, err) || !decline(cli, subject, &grants, err))
         return false;
     if (cli_has_flag(cli, "revoke"))
         return sw_grant_store_change(subject, specific ? SW_GRANT_REMOVE : SW_GRANT_REMOVE_ALL, &grants, err);
-    return specific ? sw_grant_store_change(subject, SW_GRANT_ADD, &grants, err) : grant_what_is_asked(cli, subject, err);
+    return specific ? sw_grant_store_change(subject, SW_GRANT_ADD, &grants, err)
+                    : grant_what_is_asked(cli, subject, err);
 }
 
 static void print_list(cli_context *cli, cli_style style, const char *heading, const sw_strings *items)
 {
     if (items->count)
         cli_print(cli, CLI_PLAIN, "%s\n", heading);
-    SW_EACH(item, items)
+    SW_EACH (item, items)
         cli_print(cli, style, "  %s\n", *item);
 }
 
@@ -66,10 +68,10 @@ static bool show(cli_context *cli, const sw_subject *subject, sw_error **err)
     const sw_strings granted = sw_grants_list(&grants, cli->arena);
     const sw_strings open = sw_grants_unanswered(subject, &grants, cli->arena);
     if (cli->json) {
-        cli_print_json(cli, json_pack("{ss so so so so}", "name", subject->skill->name, "from",
-                                      sw_json_from_text(subject->who), "granted", sw_json_from_strings(&granted),
-                                      "declined", sw_json_from_strings(&grants.declined), "waiting",
-                                      sw_json_from_strings(&open)));
+        cli_print_json(cli,
+                       json_pack("{ss so so so so}", "name", subject->skill->name, "from",
+                                 sw_json_from_text(subject->who), "granted", sw_json_from_strings(&granted), "declined",
+                                 sw_json_from_strings(&grants.declined), "waiting", sw_json_from_strings(&open)));
         return true;
     }
     cli_print(cli, CLI_BOLD, "%s", subject->skill->name);
@@ -96,16 +98,19 @@ const cli_command cli_grant = {
     .name = "grant",
     .group = CLI_GROUP_RUN,
     .summary = "Let a skill use the network, files, programs or secrets",
-    .description = "With no flags, the skill gets all that its manifest asks for. With flags it gets just those, whether "
-                   "it asks for them or not. Grants are yours, for this project and this skill's publisher: they are "
-                   "not in the repository, and an update that asks for more needs a new one.",
+    .description =
+        "With no flags, the skill gets all that its manifest asks for. With flags it gets just those, whether "
+        "it asks for them or not. Grants are yours, for this project and this skill's publisher: they are "
+        "not in the repository, and an update that asks for more needs a new one.",
     .operands = "NAME",
     .min_operands = 1,
     .max_operands = 1,
     .flags =
         (const sw_flag[]){
             CLI_GRANT_FLAGS,
-            {.name = "without", .value = "KIND", .help = "Have it run without the network, read, write or exec it wants"},
+            {.name = "without",
+             .value = "KIND",
+             .help = "Have it run without the network, read, write or exec it wants"},
             {.name = "revoke", .help = "Take these grants away, or all of them"},
             {.name = "show", .help = "Show what it has and what it asks for"},
             {0},

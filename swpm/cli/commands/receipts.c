@@ -34,7 +34,7 @@ static bool list_callable(cli_context *cli, sw_strings *out, sw_error **err)
     SW_AUTO(sw_inventory) inventory = NULL;
     if (!sw_inventory_open(cli->project, &inventory, err))
         return false;
-    SW_EACH(winner, &inventory->winners) {
+    SW_EACH (winner, &inventory->winners) {
         const sw_skill *skill;
         if (sw_installed_skill(inventory, *winner, &skill, NULL) &&
             (skill->entry_kind != SW_ENTRY_NONE || json_object_get(skill->extra, "chain")))
@@ -56,7 +56,7 @@ static bool usage_run(void *invocation, sw_error **err)
     json_t *list = sw_json_own(cli->arena, json_array());
     sw_strings cells = {0};
     add_row(cli, &cells, 5, (const char *[]){"SKILL", "CALLS", "FAILED", "REFUSED", "LAST USED"});
-    SW_EACH(use, &uses) {
+    SW_EACH (use, &uses) {
         const char *last = use->calls ? use->last_used.text : NULL;
         add_row(cli, &cells, 5,
                 (const char *[]){use->skill, number_text(cli, use->calls), number_text(cli, use->failed),
@@ -97,7 +97,8 @@ static bool log_run(void *invocation, sw_error **err)
     sw_receipt_filter filter;
     uint64_t count = DEFAULT_LOG_LENGTH;
     SW_AUTO(json_t) receipts = NULL;
-    if (!read_filter(cli, &filter, err) || !sw_arguments_number(&cli->arguments, "count", 1, MAX_LOG_LENGTH, &count, err) ||
+    if (!read_filter(cli, &filter, err) ||
+        !sw_arguments_number(&cli->arguments, "count", 1, MAX_LOG_LENGTH, &count, err) ||
         !sw_receipts_latest(cli->context, &filter, count, &receipts, err))
         return false;
     if (cli->json) {
@@ -113,7 +114,8 @@ static bool log_run(void *invocation, sw_error **err)
         add_row(cli, &cells, 6,
                 (const char *[]){number_text(cli, (uint64_t)json_integer_value(json_object_get(receipt, "seq"))),
                                  sw_json_text(receipt, "time"), sw_json_text(receipt, "kind"),
-                                 sw_json_text(receipt, "skill"), sw_json_text(receipt, "version"), describe(cli, receipt)});
+                                 sw_json_text(receipt, "skill"), sw_json_text(receipt, "version"),
+                                 describe(cli, receipt)});
     cli_print_table(cli, 6, &cells);
     return true;
 }
@@ -122,9 +124,9 @@ static void report(cli_context *cli, const char *verb, const sw_receipt_head *he
 {
     const uint64_t count = head->last + 1 - head->first;
     if (as_json)
-        cli_print_json(cli, json_pack("{sI sI sI ss ss ss}", "receipts", (json_int_t)count, "first", (json_int_t)head->first,
-                                      "last", (json_int_t)head->last, "hash", sw_digest_hex(&head->hash).text, "time",
-                                      head->time.text, "key", head->key));
+        cli_print_json(cli, json_pack("{sI sI sI ss ss ss}", "receipts", (json_int_t)count, "first",
+                                      (json_int_t)head->first, "last", (json_int_t)head->last, "hash",
+                                      sw_digest_hex(&head->hash).text, "time", head->time.text, "key", head->key));
     else
         cli_say(cli, CLI_PLAIN, "%s %" PRIu64 " receipt%s, up to number %" PRIu64 ", signed at %s by %s\n", verb, count,
                 sw_plural(count), head->last, head->time.text, head->key);
@@ -198,9 +200,10 @@ static const sw_command subcommands[] = {
         .description = "Checks your own receipts, or an export from any machine. Exits with 3 when they were altered.",
         .operands = "[EXPORT]",
         .max_operands = 1,
-        .flags = (const sw_flag[]){{.name = "head", .value = "FILE", .help = "An earlier head or export that must hold"},
-                                   {.name = "key", .value = "KEY", .help = "The signer to expect"},
-                                   {0}},
+        .flags =
+            (const sw_flag[]){{.name = "head", .value = "FILE", .help = "An earlier head or export that must hold"},
+                              {.name = "key", .value = "KEY", .help = "The signer to expect"},
+                              {0}},
         .examples = (const sw_example[]){{"swpm receipts verify --head monday.json", "Nothing has been cut since"},
                                          {"swpm receipts verify january.jsonl", "Check an export"},
                                          {0}},
@@ -216,10 +219,12 @@ static const sw_command subcommands[] = {
         .name = "export",
         .summary = "Write receipts and a signed head, for another machine to verify",
         .description = "The chain runs through all your projects, so an export holds the receipts of all of them.",
-        .flags = (const sw_flag[]){FLAG_SINCE,
-                                   {.name = "output", .letter = 'o', .value = "FILE", .help = "In place of standard output"},
-                                   {0}},
-        .examples = (const sw_example[]){{"swpm receipts export --since 2027-01-01 -o january.jsonl", "For an auditor"}, {0}},
+        .flags =
+            (const sw_flag[]){FLAG_SINCE,
+                              {.name = "output", .letter = 'o', .value = "FILE", .help = "In place of standard output"},
+                              {0}},
+        .examples =
+            (const sw_example[]){{"swpm receipts export --since 2027-01-01 -o january.jsonl", "For an auditor"}, {0}},
         .run = export_run,
     },
     {0},
@@ -229,7 +234,8 @@ const cli_command cli_receipts = {
     .name = "receipts",
     .group = CLI_GROUP_INSPECT,
     .summary = "Show how often each skill is used, and check the record of calls",
-    .description = "Every call, refusal, install, removal and grant adds a receipt to a hash chain in your data folder.",
+    .description =
+        "Every call, refusal, install, removal and grant adds a receipt to a hash chain in your data folder.",
     .flags = (const sw_flag[]){FLAG_SINCE, FLAG_ALL, {0}},
     .subcommands = subcommands,
     .examples = (const sw_example[]){{"swpm receipts --since 30d", "Use in the last month, and what was never used"},

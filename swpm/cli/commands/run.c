@@ -48,9 +48,10 @@ const cli_command cli_run = {
     .name = "run",
     .group = CLI_GROUP_RUN,
     .summary = "Call a skill, and print its result as JSON",
-    .description = "The skill is verified, its arguments are validated, and it runs in a sandbox with only what you have "
-                   "granted it. Grants given here hold for this call; `swpm grant` keeps them. Every call leaves a "
-                   "receipt.",
+    .description =
+        "The skill is verified, its arguments are validated, and it runs in a sandbox with only what you have "
+        "granted it. Grants given here hold for this call; `swpm grant` keeps them. Every call leaves a "
+        "receipt.",
     .operands = "NAME",
     .max_operands = 1,
     .flags =

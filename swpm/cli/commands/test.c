@@ -11,8 +11,9 @@ static const char *const outcome_names[] = {[SW_TEST_PASSED] = "passed",
 static void print_json(cli_context *cli, const sw_test_report *report)
 {
     json_t *cases = json_array();
-    SW_EACH(test, &report->cases) {
-        json_t *entry = json_pack("{so ss}", "name", sw_json_from_text(test->name), "outcome", outcome_names[test->outcome]);
+    SW_EACH (test, &report->cases) {
+        json_t *entry =
+            json_pack("{so ss}", "name", sw_json_from_text(test->name), "outcome", outcome_names[test->outcome]);
         if (test->outcome != SW_TEST_PASSED)
             sw_json_set_text(entry, "detail", test->detail);
         json_array_append_new(cases, entry);
@@ -24,7 +25,7 @@ static void print_json(cli_context *cli, const sw_test_report *report)
 
 static void print_text(cli_context *cli, const sw_test_report *report)
 {
-    SW_EACH(test, &report->cases) {
+    SW_EACH (test, &report->cases) {
         if (test->outcome != SW_TEST_FAILED && test->outcome != SW_TEST_CANNOT_START)
             continue;
         const bool failed = test->outcome == SW_TEST_FAILED;
@@ -35,7 +36,8 @@ static void print_text(cli_context *cli, const sw_test_report *report)
             cli_print(cli, CLI_PLAIN, "  %.*s\n", SW_STR_ARG(line));
     }
     if (!report->cases.count) {
-        cli_print(cli, CLI_PLAIN, "`%s` has no tests: add `examples` to its manifest, or a test_skill.py\n", report->skill);
+        cli_print(cli, CLI_PLAIN, "`%s` has no tests: add `examples` to its manifest, or a test_skill.py\n",
+                  report->skill);
         return;
     }
     cli_print(cli, CLI_PLAIN, "Tested %s in %s: %zu passed", report->skill, cli_elapsed(cli), report->passed);
@@ -71,8 +73,9 @@ const cli_command cli_test = {
     .name = "test",
     .group = CLI_GROUP_AUTHOR,
     .summary = "Run a skill's examples and tests in the sandbox",
-    .description = "Runs each of the manifest's `examples`, then test_skill.py under pytest: offline, with no grants, and "
-                   "with state that is thrown away. It fails when a test does, or when none could start.",
+    .description =
+        "Runs each of the manifest's `examples`, then test_skill.py under pytest: offline, with no grants, and "
+        "with state that is thrown away. It fails when a test does, or when none could start.",
     .operands = "[NAME|DIR]",
     .max_operands = 1,
     .flags = (const sw_flag[]){CLI_FLAG_UNCONFINED, {0}},

@@ -161,20 +161,17 @@ static int judge(sandbox *box, const request *call)
     const __u64 *argument = call->data.args;
     const int first = (int)argument[0];
     switch (call->data.nr) {
-    case SYS_socket:
-        return judge_socket(box, first, (int)argument[1], (int)argument[2]);
+    case SYS_socket: return judge_socket(box, first, (int)argument[1], (int)argument[2]);
     case SYS_kill:
     case SYS_tkill:
     case SYS_tgkill:
     case SYS_rt_sigqueueinfo:
-    case SYS_rt_tgsigqueueinfo:
-        return judge_signal(box, first);
+    case SYS_rt_tgsigqueueinfo: return judge_signal(box, first);
 #ifdef SYS_chmod
     case SYS_chmod:
         return change_file(box, call, open_target(call, AT_FDCWD, argument[0], 0), change_mode, argument[1]);
 #endif
-    case SYS_fchmod:
-        return change_file(box, call, open_target(call, first, 0, 0), change_mode, argument[1]);
+    case SYS_fchmod: return change_file(box, call, open_target(call, first, 0, 0), change_mode, argument[1]);
     case SYS_fchmodat:
         return change_file(box, call, open_target(call, first, argument[1], 0), change_mode, argument[2]);
     case SYS_truncate:
@@ -182,8 +179,7 @@ static int judge(sandbox *box, const request *call)
     case SYS_utimensat:
         return change_file(box, call, open_target(call, first, argument[1], (int)argument[3]), change_times,
                            argument[2]);
-    default:
-        return EPERM;
+    default: return EPERM;
     }
 }
 

@@ -30,8 +30,8 @@ typedef enum {
 } sandbox_option;
 
 typedef enum {
-    SANDBOX_STARTED,        /* The value is the program's process id. */
-    SANDBOX_NO_LANDLOCK,    /* These three end it, and their value is errno. */
+    SANDBOX_STARTED,     /* The value is the program's process id. */
+    SANDBOX_NO_LANDLOCK, /* These three end it, and their value is errno. */
     SANDBOX_NO_SECCOMP,
     SANDBOX_CANNOT_START,
     SANDBOX_DENIED_NETWORK, /* Sent before the program learns of the denial. */
