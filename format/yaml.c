@@ -4,6 +4,8 @@
 #include "format/yaml_scalar.h"
 #include <yaml.h>
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
 typedef struct {
     yaml_parser_t parser;
     yaml_event_t event; /* The current one. */
@@ -26,20 +28,33 @@ static json_t *read_value(reader *in, place at);
                    __VA_ARGS__)
 #define FAIL(in, ...) FAIL_AT(in, (in)->event.start_mark.line + 1, __VA_ARGS__)
 
+/* libyaml's words for these two slips do not say what to look for, and neither can be seen in an editor. */
+static void hint_at_invisible_cause(const reader *in, size_t failed_line)
+{
+    sw_str rest = in->text, line;
+    for (size_t number = 0; number <= failed_line && sw_str_next_line(&rest, &line); number++) {
+        if (sw_str_contains(line, ":" NO_BREAK_SPACE))
+            sw_error_hint(in->err, "line %zu has a no-break space after its colon; type a plain one", in->options.lines_before + number + 1);
+        while (sw_str_take_prefix(&line, " "))
+            continue;
+        if (number == failed_line && sw_str_starts_with(line, "\t"))
+            sw_error_hint(in->err, "that line is indented with a tab, and YAML takes only spaces");
+    }
+}
+
 static bool advance(reader *in)
 {
     yaml_event_delete(&in->event);
     if (yaml_parser_parse(&in->parser, &in->event))
         return true;
     const yaml_parser_t *parser = &in->parser;
-    if (parser->error == YAML_READER_ERROR)
-        return FAIL_AT(in, 1 + sw_text_count_newlines(sw_str_slice(in->text, 0, parser->problem_offset)), "%s",
-                       parser->problem);
-    const size_t line = parser->problem_mark.line;
+    const size_t line = parser->error == YAML_READER_ERROR ? sw_text_count_newlines(sw_str_slice(in->text, 0, parser->problem_offset)) : parser->problem_mark.line;
     if (parser->context && parser->context_mark.line != line)
-        return FAIL_AT(in, line + 1, "%s, %s from line %zu", parser->problem, parser->context,
-                       in->options.lines_before + parser->context_mark.line + 1);
-    return FAIL_AT(in, line + 1, "%s", parser->problem ? parser->problem : "it is not YAML");
+        FAIL_AT(in, line + 1, "%s, %s from line %zu", parser->problem, parser->context, in->options.lines_before + parser->context_mark.line + 1);
+    else
+        FAIL_AT(in, line + 1, "%s", parser->problem ? parser->problem : "it is not YAML");
+    hint_at_invisible_cause(in, line);
+    return false;
 }
 
 static bool charge(reader *in, size_t depth, size_t bytes)
@@ -136,6 +151,8 @@ static bool read_member(reader *in, place at, json_t *map, json_t *merged)
         return FAIL(in, "%s", "a key must be text; a value that starts with `{` or `[` needs quotes");
     if (!scalar_text(in, at, &key_text))
         return false;
+    if (in->event.data.scalar.plain_implicit && sw_str_starts_with(key_text, NO_BREAK_SPACE))
+        return FAIL(in, "%s", "it is indented with no-break spaces, and YAML takes only plain ones");
     SW_AUTO_FREE char *key = sw_str_dup(key_text);
     const bool is_merge = in->event.data.scalar.plain_implicit && sw_equal(key, "<<");
     if (!is_merge && json_object_get(map, key))

@@ -62,6 +62,7 @@ static void errors_name_line_and_cause(void **state)
         {"a: {{name}}", "needs quotes"},
         {"<<: 1", "needs a map"},
         {"a: 1\n---\nb: 2", "line 12: a second document"},
+        {"a:\n\xC2\xA0\xC2\xA0x: 1", "line 12: it is indented with no-break spaces"},
         {"- a", "found a list"},
         {EIGHT(EIGHT("[[")), "nested more than 64"},
         {"a: &a [" EIGHT("x,x,") "]\nb: &b [" EIGHT("*a,*a,") "]\nc: &c [" EIGHT("*b,*b,") "]\nd: &d [" EIGHT(
@@ -73,6 +74,18 @@ static void errors_name_line_and_cause(void **state)
         SW_AUTO(json_t) value = NULL;
         assert_false(sw_yaml_parse_map(sw_str_from(cases[i][0]), &(sw_yaml_options){.lines_before = 10}, &value, &err));
         expect_error(cases[i][0], err, cases[i][1]);
+    }
+}
+
+static void an_invisible_cause_is_named_in_the_hint(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {{"a:\n\tb: 1", "with a tab"}, {"a:\xC2\xA0x\nb: 1", "line 1 has a no-break space"}};
+    for (size_t i = 0; i < SW_COUNT(cases); i++) {
+        SW_AUTO(sw_error) err = NULL;
+        SW_AUTO(json_t) value = NULL;
+        assert_false(sw_yaml_parse(sw_str_from(cases[i][0]), NULL, &value, &err));
+        assert_non_null(strstr(err->hint, cases[i][1]));
     }
 }
 
@@ -108,6 +121,7 @@ int main(void)
         cmocka_unit_test(documents_become_json),
         cmocka_unit_test(utf16_reads_like_utf8),
         cmocka_unit_test(errors_name_line_and_cause),
+        cmocka_unit_test(an_invisible_cause_is_named_in_the_hint),
         cmocka_unit_test(strings_are_quoted_only_when_they_must_be),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
