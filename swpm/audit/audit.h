@@ -32,8 +32,10 @@ typedef struct {
     const char *id; /* "edited" */
     sw_severity severity;
     const char *meaning;
+    const char *remedy; /* May be NULL. `NAME` stands for the skill's. */
 } sw_finding_rule;
 const sw_finding_rule *sw_finding_rule_of(sw_finding_kind kind);
+const char *sw_finding_remedy(sw_arena *arena, sw_finding_kind kind, const char *name); /* May be NULL. */
 const char *sw_severity_name(sw_severity severity); /* SARIF's: "note", "warning", "error" */
 
 typedef struct {
@@ -43,6 +45,10 @@ typedef struct {
     size_t line;      /* Or 0. */
 } sw_finding;
 typedef SW_VEC(sw_finding) sw_findings;
+
+#define SW_FINDING(arena, findings, kind, path, ...) \
+    SW_PUSH(arena, findings, (sw_finding){kind, sw_arena_format(arena, __VA_ARGS__), path, 0})
+void sw_findings_add_error(sw_arena *arena, sw_findings *findings, sw_finding_kind kind, const char *path, const sw_error *error);
 
 typedef enum {
     SW_PROVENANCE_NONE,
@@ -57,7 +63,7 @@ const char *sw_provenance_standing_phrase(sw_provenance_standing standing); /* "
 /* A text is NULL where the skill has no such thing. */
 typedef struct {
     const char *name, *version;
-    const char *tier; /* "project", "external", "builtin", or "agent" for one that only an agent's folder holds. */
+    const char *tier; /* "project", "external", "builtin", or "none" for a folder that swpm itself never reads. */
     const char *path;
     const char *origin;    /* "registry team", "github:o/r#v1", "folder ./x" */
     const sw_skill *skill; /* As its files read now. */
@@ -79,6 +85,7 @@ typedef struct {
     sw_strings shadows;     /* The paths of the skills that it hides. */
     sw_strings copies;      /* The paths of its copies in agents' folders. */
     sw_strings depends_on;  /* Names. */
+    sw_project *owner;      /* The project that installed or locked it: this one, or the user's global one. */
     sw_findings findings;
 } sw_audited_skill;
 
@@ -100,13 +107,18 @@ typedef struct {
 typedef struct {
     const char *name; /* NULL: every skill. */
     bool rebuild;     /* Fetch each recorded commit, and compare content digests. */
-    bool no_scan;
+    bool quick;       /* Look for no new revocations, and scan no content. */
+    bool project_only; /* Leave out what the user and swpm itself bring. */
 } sw_audit_options;
 
 /* Changes nothing in the project. Looks for new revocations unless the context is offline, and needs neither network
  * nor cache. A finding is no error. All of *out is the arena's. */
 SW_MUST_CHECK bool sw_audit_project(sw_project *project, const sw_audit_options *options, sw_arena *arena,
                                     sw_audit *out, sw_error **err);
+
+/* Installs again whatever the audit found altered, missing or revoked, under the lock as it is. Adds to *quarantined
+ * where the displaced folders went. */
+SW_MUST_CHECK bool sw_audit_repair(const sw_audit *audit, sw_arena *arena, sw_strings *restored, sw_strings *quarantined, sw_error **err);
 
 size_t sw_audit_count(const sw_audit *audit, sw_severity severity);
 sw_severity sw_findings_severity(const sw_findings *findings);

@@ -1,6 +1,9 @@
 /* The kinds of finding, and summing them up. */
 #include "swpm/audit/audit.h"
 
+#define FIX "`swpm audit --fix` restores it"
+#define SEE_AND_FIX "`swpm diff NAME` shows the edits; " FIX ", and keeps them in quarantine"
+
 const sw_finding_rule *sw_finding_rule_of(sw_finding_kind kind)
 {
     static const sw_finding_rule rules[SW_FOUND_KIND_COUNT] = {
@@ -11,29 +14,42 @@ const sw_finding_rule *sw_finding_rule_of(sw_finding_kind kind)
                                 "swpm did not install it, and has nothing to compare it with."},
         [SW_FOUND_NOT_REBUILT] = {"not-rebuilt", SW_SEVERITY_WARNING, "Its provenance could not be tested."},
         [SW_FOUND_UNREADABLE] = {"unreadable", SW_SEVERITY_WARNING,
-                                 "A folder that swpm did not install cannot be read as a skill."},
+                                 "A folder that swpm did not install cannot be read as a skill.", "mend the file, or remove the folder"},
         [SW_FOUND_SUSPICIOUS] = {"suspicious", SW_SEVERITY_WARNING,
-                                 "The content scan found a pattern that has harmed people."},
+                                 "The content scan found a pattern that has harmed people.", "read that line before you use the skill"},
         [SW_FOUND_STALE] = {"stale", SW_SEVERITY_WARNING,
-                            "What is known of a registry's revocations may be out of date."},
-        [SW_FOUND_YANKED] = {"yanked", SW_SEVERITY_WARNING, "Its publisher has withdrawn this release."},
+                            "What is known of a registry's revocations may be out of date.", "run `swpm audit` where the registry, or a fresh mirror of it, can be reached"},
+        [SW_FOUND_YANKED] = {"yanked", SW_SEVERITY_WARNING, "Its publisher has withdrawn this release.", "run `swpm update NAME`"},
         [SW_FOUND_TAKEOVER] = {"takeover", SW_SEVERITY_FAILURE,
-                               "It hides a signed or shipped skill, and the user has not allowed that."},
+                               "It hides a signed or shipped skill, and the user has not allowed that.", "run `swpm allow NAME` if that is what you want, or remove one of the two"},
         [SW_FOUND_POLICY] = {"policy", SW_SEVERITY_FAILURE,
-                             "The site's, the user's or the project's policy forbids it."},
+                             "The site's, the user's or the project's policy forbids it.", "remove the skill, or ask whoever sets the policy"},
         [SW_FOUND_REBUILD_DIFFERS] = {"rebuild-differs", SW_SEVERITY_FAILURE,
-                                      "The recorded commit does not give these files."},
-        [SW_FOUND_MISSING] = {"missing", SW_SEVERITY_FAILURE, "A file or a locked skill is not there."},
-        [SW_FOUND_MODE] = {"mode", SW_SEVERITY_FAILURE, "A file's executable bit has changed."},
-        [SW_FOUND_ADDED] = {"added", SW_SEVERITY_FAILURE, "A file is here that the skill did not come with."},
-        [SW_FOUND_EDITED] = {"edited", SW_SEVERITY_FAILURE, "A file's bytes have changed."},
+                                      "The recorded commit does not give these files.", "ask its publisher where the files came from"},
+        [SW_FOUND_MISSING] = {"missing", SW_SEVERITY_FAILURE, "A file or a locked skill is not there.", FIX},
+        [SW_FOUND_MODE] = {"mode", SW_SEVERITY_FAILURE, "A file's executable bit has changed.", FIX},
+        [SW_FOUND_ADDED] = {"added", SW_SEVERITY_FAILURE, "A file is here that the skill did not come with.", SEE_AND_FIX},
+        [SW_FOUND_EDITED] = {"edited", SW_SEVERITY_FAILURE, "A file's bytes have changed.", SEE_AND_FIX},
         [SW_FOUND_UNPROVEN] = {"unproven", SW_SEVERITY_FAILURE,
-                               "Its files, signature, log entry and lock entry do not agree."},
+                               "Its files, signature, log entry and lock entry do not agree.", FIX},
         [SW_FOUND_REGISTRY] = {"registry", SW_SEVERITY_FAILURE,
-                               "A registry has contradicted itself, or failed a check."},
-        [SW_FOUND_REVOKED] = {"revoked", SW_SEVERITY_FAILURE, "This release, or the key that signed it, is revoked."},
+                               "A registry has contradicted itself, or failed a check.", "tell the registry's operator; `swpm audit --log NAME` replays its whole log"},
+        [SW_FOUND_REVOKED] = {"revoked", SW_SEVERITY_FAILURE, "This release, or the key that signed it, is revoked.", "run `swpm update NAME` or `swpm remove NAME`"},
     };
     return &rules[kind];
+}
+
+const char *sw_finding_remedy(sw_arena *arena, sw_finding_kind kind, const char *name)
+{
+    const char *remedy = sw_finding_rule_of(kind)->remedy;
+    const char *gap = remedy ? strstr(remedy, "NAME") : NULL;
+    return gap ? sw_arena_format(arena, "%.*s%s%s", (int)(gap - remedy), remedy, name, gap + strlen("NAME")) : remedy;
+}
+
+void sw_findings_add_error(sw_arena *arena, sw_findings *findings, sw_finding_kind kind, const char *path, const sw_error *error)
+{
+    SW_AUTO_FREE char *text = sw_error_text(error);
+    SW_FINDING(arena, findings, kind, path, "%s%s%s", text, error->hint ? "; " : "", error->hint ? error->hint : "");
 }
 
 const char *sw_severity_name(sw_severity severity)

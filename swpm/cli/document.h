@@ -1,0 +1,9 @@
+/* For commands whose result is a document that may go to a file. */
+#pragma once
+#include "swpm/cli/cli.h"
+
+#define CLI_OUTPUT_FLAG {.name = "output", .letter = 'o', .value = "FILE", .help = "Write it to this file"}
+
+/* To the file of --output, or else to standard output. The second takes the reference. */
+SW_MUST_CHECK bool cli_emit(cli_context *cli, sw_str bytes, sw_error **err);
+SW_MUST_CHECK bool cli_emit_json(cli_context *cli, json_t *document, sw_error **err);
