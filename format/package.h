@@ -39,6 +39,10 @@ sw_tree *sw_package_tree(const sw_package *package, size_t max_files, uint64_t m
 
 /* Appends the payload of `tree`, the same for the same files, and lists them. */
 SW_MUST_CHECK bool sw_payload_write(sw_tree *tree, sw_arena *arena, sw_buf *out, sw_file_list *files, sw_error **err);
+/* The same, handing the payload to `sink` piece by piece. */
+typedef bool sw_payload_sink(void *user, sw_str bytes, sw_error **err);
+SW_MUST_CHECK bool sw_payload_stream(sw_tree *tree, sw_payload_sink *sink, void *user, sw_arena *arena,
+                                     sw_file_list *files, sw_error **err);
 /* Appends the frame that goes before the payload. */
 void sw_package_write_envelope(sw_str envelope, sw_buf *out);
 /* `scope-name-1.2.0.swpkg` */

@@ -5,7 +5,7 @@
 #include <zstd.h>
 
 /* A tar up to this size is compressed in one call, which lets zstd size its tables and the reader's window to it. */
-enum { COMPRESSION_LEVEL = 6, PENDING_MAX_BYTES = 4 << 20 };
+enum { COMPRESSION_LEVEL = 6, PENDING_MAX_BYTES = 1 << 20 };
 
 typedef struct archive tar_writer;
 typedef struct archive_entry tar_entry;
@@ -16,7 +16,10 @@ SW_DEFINE_AUTO(ZSTD_CCtx, ZSTD_freeCCtx)
 typedef struct {
     tar_writer *tar;
     ZSTD_CCtx *zstd;
-    sw_buf *pending, *out;
+    sw_buf *pending, *compressed;
+    uint64_t size; /* Of the payload so far. */
+    sw_payload_sink *sink;
+    void *user;
     sw_arena *arena;
     sw_file_list *files;
 } packing;
@@ -25,15 +28,17 @@ static bool compress_pending(packing *pack, ZSTD_EndDirective directive, sw_erro
 {
     ZSTD_inBuffer input = {pack->pending->data, pack->pending->length, 0};
     for (bool more = true; more;) {
-        ZSTD_outBuffer output = {sw_buf_reserve(pack->out, ZSTD_CStreamOutSize()), ZSTD_CStreamOutSize(), 0};
+        ZSTD_outBuffer output = {sw_buf_reserve(pack->compressed, ZSTD_CStreamOutSize()), ZSTD_CStreamOutSize(), 0};
         const size_t left = ZSTD_compressStream2(pack->zstd, &output, &input, directive);
         if (ZSTD_isError(left))
             return sw_error_set(err, "cannot compress: %s", ZSTD_getErrorName(left));
-        sw_buf_set_length(pack->out, pack->out->length + output.pos);
+        pack->size += output.pos;
+        if (!pack->sink(pack->user, (sw_str){output.dst, output.pos}, err))
+            return false;
         more = directive == ZSTD_e_end ? left != 0 : input.pos < input.size;
     }
     sw_buf_set_length(pack->pending, 0);
-    return pack->out->length <= SW_PACKAGE_MAX_BYTES - SW_ENVELOPE_MAX_BYTES ||
+    return pack->size <= SW_PACKAGE_MAX_BYTES - SW_ENVELOPE_MAX_BYTES ||
            sw_error_refuse(err, "too_large", "the package would be larger than 256 MiB");
 }
 
@@ -54,6 +59,18 @@ static bool write_header(packing *pack, const sw_tree_file *file, sw_error **err
            sw_error_set(err, "cannot pack `%s`: %s", file->path, archive_error_string(pack->tar));
 }
 
+static bool write_bytes(packing *pack, const sw_tree_file *file, sw_str bytes, sw_error **err)
+{
+    for (size_t done = 0; done < bytes.length; done += PENDING_MAX_BYTES) {
+        const sw_str piece = sw_str_slice(bytes, done, done + PENDING_MAX_BYTES);
+        if (archive_write_data(pack->tar, piece.data, piece.length) != (la_ssize_t)piece.length)
+            return sw_error_set(err, "`%s` changed while it was being packed", file->path);
+        if (pack->pending->length > PENDING_MAX_BYTES && !compress_pending(pack, ZSTD_e_continue, err))
+            return false;
+    }
+    return true;
+}
+
 static bool pack_file(void *user, sw_tree_file *file, sw_error **err)
 {
     packing *pack = user;
@@ -70,9 +87,7 @@ static bool pack_file(void *user, sw_tree_file *file, sw_error **err)
         if (chunk.length == 0)
             break;
         sw_hasher_add(&hasher, chunk.data, chunk.length);
-        if (archive_write_data(pack->tar, chunk.data, chunk.length) != (la_ssize_t)chunk.length)
-            return sw_error_set(err, "`%s` changed while it was being packed", file->path);
-        if (pack->pending->length > PENDING_MAX_BYTES && !compress_pending(pack, ZSTD_e_continue, err))
+        if (!write_bytes(pack, file, chunk, err))
             return false;
     }
     SW_PUSH(pack->arena, pack->files,
@@ -83,8 +98,10 @@ static bool pack_file(void *user, sw_tree_file *file, sw_error **err)
     return true;
 }
 
-bool sw_payload_write(sw_tree *tree, sw_arena *arena, sw_buf *out, sw_file_list *files, sw_error **err)
+bool sw_payload_stream(sw_tree *tree, sw_payload_sink *sink, void *user, sw_arena *arena, sw_file_list *files,
+                       sw_error **err)
 {
+    SW_AUTO_BUF sw_buf compressed = {0};
     SW_AUTO_BUF sw_buf pending = {0};
     SW_AUTO(ZSTD_CCtx) zstd = ZSTD_createCCtx();
     SW_AUTO(tar_writer) tar = archive_write_new();
@@ -95,7 +112,14 @@ bool sw_payload_write(sw_tree *tree, sw_arena *arena, sw_buf *out, sw_file_list 
     archive_write_set_bytes_per_block(tar, 0);
 
     *files = (sw_file_list){0};
-    packing pack = {.tar = tar, .zstd = zstd, .pending = &pending, .out = out, .arena = arena, .files = files};
+    packing pack = {.tar = tar,
+                    .zstd = zstd,
+                    .pending = &pending,
+                    .compressed = &compressed,
+                    .sink = sink,
+                    .user = user,
+                    .arena = arena,
+                    .files = files};
     if (archive_write_open(tar, &pending, NULL, collect_tar, NULL) != ARCHIVE_OK)
         return sw_error_set(err, "cannot start a tar: %s", archive_error_string(tar));
     if (!sw_tree_walk(tree, &(sw_tree_visitor){.visit = pack_file, .user = &pack}, err)) {
@@ -106,4 +130,16 @@ bool sw_payload_write(sw_tree *tree, sw_arena *arena, sw_buf *out, sw_file_list 
         return sw_error_set(err, "cannot finish the tar: %s", archive_error_string(tar));
     sw_file_list_sort(files);
     return sw_file_list_check_collisions(files, err) && compress_pending(&pack, ZSTD_e_end, err);
+}
+
+static bool append_to_buffer(void *buffer, sw_str bytes, sw_error **err)
+{
+    (void)err;
+    sw_buf_add(buffer, bytes);
+    return true;
+}
+
+bool sw_payload_write(sw_tree *tree, sw_arena *arena, sw_buf *out, sw_file_list *files, sw_error **err)
+{
+    return sw_payload_stream(tree, append_to_buffer, out, arena, files, err);
 }

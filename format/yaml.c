@@ -34,7 +34,8 @@ static void hint_at_invisible_cause(const reader *in, size_t failed_line)
     sw_str rest = in->text, line;
     for (size_t number = 0; number <= failed_line && sw_str_next_line(&rest, &line); number++) {
         if (sw_str_contains(line, ":" NO_BREAK_SPACE))
-            sw_error_hint(in->err, "line %zu has a no-break space after its colon; type a plain one", in->options.lines_before + number + 1);
+            sw_error_hint(in->err, "line %zu has a no-break space after its colon; type a plain one",
+                          in->options.lines_before + number + 1);
         while (sw_str_take_prefix(&line, " "))
             continue;
         if (number == failed_line && sw_str_starts_with(line, "\t"))
@@ -48,9 +49,12 @@ static bool advance(reader *in)
     if (yaml_parser_parse(&in->parser, &in->event))
         return true;
     const yaml_parser_t *parser = &in->parser;
-    const size_t line = parser->error == YAML_READER_ERROR ? sw_text_count_newlines(sw_str_slice(in->text, 0, parser->problem_offset)) : parser->problem_mark.line;
+    const size_t line = parser->error == YAML_READER_ERROR
+                            ? sw_text_count_newlines(sw_str_slice(in->text, 0, parser->problem_offset))
+                            : parser->problem_mark.line;
     if (parser->context && parser->context_mark.line != line)
-        FAIL_AT(in, line + 1, "%s, %s from line %zu", parser->problem, parser->context, in->options.lines_before + parser->context_mark.line + 1);
+        FAIL_AT(in, line + 1, "%s, %s from line %zu", parser->problem, parser->context,
+                in->options.lines_before + parser->context_mark.line + 1);
     else
         FAIL_AT(in, line + 1, "%s", parser->problem ? parser->problem : "it is not YAML");
     hint_at_invisible_cause(in, line);

@@ -1,4 +1,5 @@
 /* Making and checking signed packages. */
+#include "format/package_writer.h"
 #include "format/support/clock.h"
 #include "keys/envelope.h"
 #include "keys/statement.h"
@@ -119,9 +120,8 @@ bool sw_release_create(sw_tree *tree, const sw_skill *skill, const sw_provenance
 {
     if (!skill->version)
         return sw_error_raise(err, SW_FAILED, "no_version", "`%s` has no version", skill->name);
-    SW_AUTO_BUF sw_buf payload = {0};
-    sw_file_list files;
-    if (!sw_payload_write(tree, arena, &payload, &files, err))
+    SW_AUTO_PAYLOAD sw_packed_payload payload = {0};
+    if (!sw_payload_pack(tree, arena, &payload, err))
         return false;
     const sw_release claims = {.name = skill->name,
                                .version = skill->version,
@@ -130,11 +130,11 @@ bool sw_release_create(sw_tree *tree, const sw_skill *skill, const sw_provenance
                                .permissions = skill->permissions,
                                .env_vars = env_var_names(arena, skill),
                                .supplement = skill->supplement,
-                               .content_digest = sw_content_digest(&files),
-                               .payload_digest = sw_sha256(sw_buf_view(&payload)),
-                               .payload_size = payload.length,
-                               .unpacked_size = sw_file_list_size(&files),
-                               .file_count = files.count,
+                               .content_digest = sw_content_digest(&payload.files),
+                               .payload_digest = payload.digest,
+                               .payload_size = payload.size,
+                               .unpacked_size = sw_file_list_size(&payload.files),
+                               .file_count = payload.files.count,
                                .provenance = provenance ? *provenance : (sw_provenance){0},
                                .signed_at = sw_clock_now()};
 
@@ -142,12 +142,13 @@ bool sw_release_create(sw_tree *tree, const sw_skill *skill, const sw_provenance
     SW_AUTO_BUF sw_buf envelope = {0};
     sw_statement_write(&claims, &statement);
     sw_envelope_write(SW_STATEMENT_MEDIA_TYPE, sw_buf_view(&statement), &key, 1, &envelope);
-    sw_package_write_envelope(sw_buf_view(&envelope), package);
-    sw_buf_add(package, sw_buf_view(&payload));
+    sw_package_source source;
+    if (!sw_package_assemble(sw_buf_view(&envelope), &payload, arena, package, &source, err))
+        return false;
 
     /* Read back, so that the caller sees exactly what every later reader will. */
     *out = (sw_release){.publisher = *sw_secret_key_public(key)};
-    if (!sw_package_open((sw_package_source){.bytes = sw_buf_view(package)}, arena, &out->package, err))
+    if (!sw_package_open(source, arena, &out->package, err))
         return false;
     out->envelope = out->package.envelope;
     return sw_statement_read(sw_buf_view(&statement), arena, out, err);

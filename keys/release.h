@@ -50,8 +50,8 @@ SW_MUST_CHECK bool sw_release_load_skill(const sw_release *release, sw_tree *tre
 SW_MUST_CHECK bool sw_release_inspect(const sw_release *release, sw_package_reader *reader, sw_arena *arena,
                                       sw_file_list *files, sw_skill **skill, sw_error **err);
 
-/* Packs and signs `tree`, whose `skill` must have a version, into the empty buffer `package`. `provenance` may be NULL.
- * *out borrows the buffer. */
+/* Packs and signs `tree`, whose `skill` must have a version. `provenance` may be NULL. The result is in out->package:
+ * a small one in the empty buffer `package`, a large one in a temporary file that is closed with the arena. */
 SW_MUST_CHECK bool sw_release_create(sw_tree *tree, const sw_skill *skill, const sw_provenance *provenance,
                                      const sw_secret_key *key, sw_arena *arena, sw_buf *package, sw_release *out,
                                      sw_error **err);

@@ -30,7 +30,8 @@ static void add_folder(survey *s, const sw_agent *agent, const char *root, bool 
 
 static bool holds_skill_file(sw_arena *arena, const char *path)
 {
-    return sw_file_exists(AT_FDCWD, sw_path_join(arena, path, SW_SKILL_FILE)) || sw_file_exists(AT_FDCWD, sw_path_join(arena, path, "skill.md"));
+    return sw_file_exists(AT_FDCWD, sw_path_join(arena, path, SW_SKILL_FILE)) ||
+           sw_file_exists(AT_FDCWD, sw_path_join(arena, path, "skill.md"));
 }
 
 static bool list_entries(survey *s, sw_agent_folder_view *folder, sw_error **err)
@@ -38,7 +39,7 @@ static bool list_entries(survey *s, sw_agent_folder_view *folder, sw_error **err
     sw_strings names = {0};
     if (!sw_dir_list(AT_FDCWD, folder->path, s->arena, &names, err))
         return false;
-    SW_EACH(name, &names) {
+    SW_EACH (name, &names) {
         sw_agent_entry entry = {.name = *name, .path = sw_path_join(s->arena, folder->path, *name)};
         entry.record = sw_map_find(&s->owned, entry.path);
         if (entry.record || holds_skill_file(s->arena, entry.path))
@@ -49,8 +50,8 @@ static bool list_entries(survey *s, sw_agent_folder_view *folder, sw_error **err
 
 static void note_owned_copies(survey *s, const sw_prefix *prefix)
 {
-    SW_EACH(record, &prefix->records)
-        SW_EACH(copy, &record->copies)
+    SW_EACH (record, &prefix->records)
+        SW_EACH (copy, &record->copies)
             if (copy->for_agent)
                 sw_map_put(s->arena, &s->owned, sw_copy_folder(prefix->project, copy, s->arena), record);
 }
@@ -67,7 +68,7 @@ bool sw_agent_view_load(const sw_inventory *inventory, sw_arena *arena, sw_agent
     if (!sw_project_settings(project, &settings, err))
         return false;
     const sw_strings chosen = sw_json_to_strings(arena, json_object_get(settings, "agents"));
-    SW_EACH(id, &chosen) {
+    SW_EACH (id, &chosen) {
         sw_agent agent;
         if (!sw_agent_find(project->context, arena, *id, &agent, err))
             return sw_error_wrap(err, "cannot read `agents` in `" SW_PROJECT_FILE "`");
@@ -76,9 +77,9 @@ bool sw_agent_view_load(const sw_inventory *inventory, sw_arena *arena, sw_agent
     const sw_agents all = sw_agents_all(project->context, arena);
     for (size_t i = 0; root && i < all.count; i++)
         add_folder(&s, &all.items[i], root, false);
-    SW_EACH(agent, &all)
+    SW_EACH (agent, &all)
         add_folder(&s, agent, NULL, false);
-    SW_EACH(folder, &s.view)
+    SW_EACH (folder, &s.view)
         if (!list_entries(&s, *folder, err))
             return false;
     *out = s.view;
@@ -90,11 +91,13 @@ static int compare_to_entry(const void *name, const void *entry)
     return strcmp(name, ((const sw_agent_entry *)entry)->name);
 }
 
-const sw_agent_entry *sw_agent_view_hidden_by(const sw_agent_view *view, const sw_agent_folder_view *folder, const sw_agent_entry *entry)
+const sw_agent_entry *sw_agent_view_hidden_by(const sw_agent_view *view, const sw_agent_folder_view *folder,
+                                              const sw_agent_entry *entry)
 {
     for (size_t i = 0; folder->wins && i < view->count; i++) {
         const sw_agent_folder_view *other = view->items[i];
-        if (other->personal || other->entries.count == 0 || !sw_strings_contain(&other->agents, folder->agents.items[0]))
+        if (other->personal || other->entries.count == 0 ||
+            !sw_strings_contain(&other->agents, folder->agents.items[0]))
             continue;
         return bsearch(entry->name, other->entries.items, other->entries.count, sizeof *entry, compare_to_entry);
     }

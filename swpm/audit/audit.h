@@ -46,9 +46,10 @@ typedef struct {
 } sw_finding;
 typedef SW_VEC(sw_finding) sw_findings;
 
-#define SW_FINDING(arena, findings, kind, path, ...) \
+#define SW_FINDING(arena, findings, kind, path, ...)                                                                   \
     SW_PUSH(arena, findings, (sw_finding){kind, sw_arena_format(arena, __VA_ARGS__), path, 0})
-void sw_findings_add_error(sw_arena *arena, sw_findings *findings, sw_finding_kind kind, const char *path, const sw_error *error);
+void sw_findings_add_error(sw_arena *arena, sw_findings *findings, sw_finding_kind kind, const char *path,
+                           const sw_error *error);
 
 typedef enum {
     SW_PROVENANCE_NONE,
@@ -105,9 +106,9 @@ typedef struct {
 } sw_audit;
 
 typedef struct {
-    const char *name; /* NULL: every skill. */
-    bool rebuild;     /* Fetch each recorded commit, and compare content digests. */
-    bool quick;       /* Look for no new revocations, and scan no content. */
+    const char *name;  /* NULL: every skill. */
+    bool rebuild;      /* Fetch each recorded commit, and compare content digests. */
+    bool quick;        /* Look for no new revocations, and scan no content. */
     bool project_only; /* Leave out what the user and swpm itself bring. */
 } sw_audit_options;
 
@@ -118,7 +119,8 @@ SW_MUST_CHECK bool sw_audit_project(sw_project *project, const sw_audit_options 
 
 /* Installs again whatever the audit found altered, missing or revoked, under the lock as it is. Adds to *quarantined
  * where the displaced folders went. */
-SW_MUST_CHECK bool sw_audit_repair(const sw_audit *audit, sw_arena *arena, sw_strings *restored, sw_strings *quarantined, sw_error **err);
+SW_MUST_CHECK bool sw_audit_repair(const sw_audit *audit, sw_arena *arena, sw_strings *restored,
+                                   sw_strings *quarantined, sw_error **err);
 
 size_t sw_audit_count(const sw_audit *audit, sw_severity severity);
 sw_severity sw_findings_severity(const sw_findings *findings);

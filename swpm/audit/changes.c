@@ -29,7 +29,8 @@ static void warn_of(differ *d, const char *consequence, const sw_error *why)
 }
 
 /* The recorded hashes say which files changed. Showing how takes the released bytes, which may be out of reach. */
-static bool add_edits(differ *d, const sw_record *record, const sw_copy *copy, const sw_copy_report *report, sw_error **err)
+static bool add_edits(differ *d, const sw_record *record, const sw_copy *copy, const sw_copy_report *report,
+                      sw_error **err)
 {
     const char *released = sw_map_find(&d->released, record->pin.name);
     sw_skill_diff diff = {.name = record->pin.name, .folder = sw_copy_folder(d->project, copy, d->arena)};
@@ -37,7 +38,7 @@ static bool add_edits(differ *d, const sw_record *record, const sw_copy *copy, c
     if (released && copy->form != SW_COPY_STUB && !diff_folders(released, diff.folder, d->arena, &all, err))
         return false;
     size_t next = 0;
-    SW_EACH(change, &report->changes) {
+    SW_EACH (change, &report->changes) {
         while (next < all.count && strcmp(all.items[next].change.path, change->path) < 0)
             next++;
         const bool known = next < all.count && sw_equal(all.items[next].change.path, change->path);
@@ -51,14 +52,15 @@ static bool add_edits(differ *d, const sw_record *record, const sw_copy *copy, c
 
 static bool inspect_skill(differ *d, const sw_prefix *prefix, const sw_record *record, bool wants_edits, sw_error **err)
 {
-    SW_EACH(copy, &record->copies) {
+    SW_EACH (copy, &record->copies) {
         sw_copy_report report;
         if (!sw_copy_inspect(prefix, record, copy, true, d->arena, &report, err))
             return false;
         if (!copy->for_agent) {
             SW_AUTO(sw_error) why = NULL;
             const char *released = sw_copy_folder(d->project, copy, d->arena);
-            if (report.condition == SW_COPY_INTACT || sw_project_pristine(d->project, record->pin.name, d->arena, &released, &why))
+            if (report.condition == SW_COPY_INTACT ||
+                sw_project_pristine(d->project, record->pin.name, d->arena, &released, &why))
                 sw_map_put(d->arena, &d->released, record->pin.name, released);
             else
                 warn_of(d, sw_arena_format(d->arena, "cannot show the changed lines of `%s`", record->pin.name), why);
@@ -80,16 +82,24 @@ static bool see_staged(void *user, const char *name, const char *folder, sw_erro
 static bool add_updates(differ *d, const char *name, sw_error **err)
 {
     /* Whatever would stop the update is what a person wants to see first. */
-    sw_install_options options = {.update_all = !name, .dry_run = true, .force = true, .accept_publisher = true, .allow_shadow = true, .preview = see_staged, .user = d};
+    sw_install_options options = {.update_all = !name,
+                                  .dry_run = true,
+                                  .force = true,
+                                  .accept_publisher = true,
+                                  .allow_shadow = true,
+                                  .preview = see_staged,
+                                  .user = d};
     if (name)
         SW_PUSH(d->arena, &options.update, name);
     sw_install_result result;
     if (!sw_project_install(d->project, &options, d->arena, &result, err))
         return false;
-    SW_EACH(change, &result.changes) {
+    SW_EACH (change, &result.changes) {
         const sw_tree_diff *files = sw_map_find(&d->staged, change->name);
         if (change->kind != SW_CHANGE_RESTORED)
-            SW_PUSH(d->arena, d->out, (sw_skill_diff){.name = change->name, .update = change, .files = files ? *files : (sw_tree_diff){0}});
+            SW_PUSH(
+                d->arena, d->out,
+                (sw_skill_diff){.name = change->name, .update = change, .files = files ? *files : (sw_tree_diff){0}});
     }
     return true;
 }
@@ -112,7 +122,8 @@ static void free_inventory(void *inventory)
     sw_inventory_free(inventory);
 }
 
-bool sw_project_diff(sw_project *project, const sw_diff_options *options, sw_arena *arena, sw_skill_diffs *out, bool *updates_unknown, sw_error **err)
+bool sw_project_diff(sw_project *project, const sw_diff_options *options, sw_arena *arena, sw_skill_diffs *out,
+                     bool *updates_unknown, sw_error **err)
 {
     *out = (sw_skill_diffs){0};
     *updates_unknown = false;
@@ -125,9 +136,10 @@ bool sw_project_diff(sw_project *project, const sw_diff_options *options, sw_are
     if (options->name && !find_installed(inventory, options->name, &name, err))
         return false;
     /* Updating one skill may move its dependencies, whose released files are needed too. */
-    SW_EACH(record, &inventory->prefix.records) {
+    SW_EACH (record, &inventory->prefix.records) {
         const bool is_asked = !name || sw_equal(record->pin.name, name);
-        if ((is_asked || options->updates) && !inspect_skill(&d, &inventory->prefix, record, options->edits && is_asked, err))
+        if ((is_asked || options->updates) &&
+            !inspect_skill(&d, &inventory->prefix, record, options->edits && is_asked, err))
             return false;
     }
     SW_AUTO(sw_error) why = NULL;

@@ -28,15 +28,19 @@ typedef struct {
 } sw_examiner;
 
 /* Each hashes the skill's files, and adds to *out what it learns and finds. */
-void sw_examine_installed(sw_examiner *examiner, const sw_audit_scope *scope, const sw_record *record, sw_audited_skill *out);
+void sw_examine_installed(sw_examiner *examiner, const sw_audit_scope *scope, const sw_record *record,
+                          sw_audited_skill *out);
 void sw_examine_loose(sw_examiner *examiner, sw_audited_skill *out);
 
 /* Does the signature, the log proof and the lock's pin hold for `files`? Fills in what they say. */
-void sw_examine_evidence(sw_examiner *examiner, const sw_audit_scope *scope, const sw_record *record, const sw_details *details, sw_audited_skill *out);
+void sw_examine_evidence(sw_examiner *examiner, const sw_audit_scope *scope, const sw_record *record,
+                         const sw_details *details, sw_audited_skill *out);
 
 /* Adds to the audit each registry that the scope's skills came from, after looking for a new head if `look` is set. */
-SW_MUST_CHECK bool sw_examine_registries(const sw_audit_scope *scope, bool look, sw_arena *arena, sw_audit *audit, sw_error **err);
+SW_MUST_CHECK bool sw_examine_registries(const sw_audit_scope *scope, bool look, sw_arena *arena, sw_audit *audit,
+                                         sw_error **err);
 bool sw_local_identity(sw_context *context, sw_digest *out); /* False when this user has no `local` yet. */
 
 /* Fetches each recorded commit once, and compares content digests. */
-SW_MUST_CHECK bool sw_examine_provenance(sw_context *context, const sw_policy *policy, sw_arena *arena, sw_audit *audit, sw_error **err);
+SW_MUST_CHECK bool sw_examine_provenance(sw_context *context, const sw_policy *policy, sw_arena *arena, sw_audit *audit,
+                                         sw_error **err);

@@ -1,4 +1,5 @@
-/* audit --rebuild: a content digest is all that a build makes of the files, so hashing the commit's folder rebuilds it. */
+/* audit --rebuild: a content digest is all that a build makes of the files, so hashing the commit's folder rebuilds it.
+ */
 #include "swpm/audit/examine.h"
 #include "swpm/sources/collection.h"
 
@@ -27,9 +28,11 @@ static const fetched_commit *fetch_once(rebuilder *r, const sw_provenance *claim
         return fetched;
     fetched = SW_ARENA_NEW(r->arena, fetched_commit);
     sw_map_put(r->arena, &r->commits, key, fetched);
-    const char *url = sw_arena_format(r->arena, "%s%s", claim->repository[0] == '/' ? "file://" : "", claim->repository);
+    const char *url =
+        sw_arena_format(r->arena, "%s%s", claim->repository[0] == '/' ? "file://" : "", claim->repository);
     sw_git_source source;
-    if (!sw_git_source_parse(r->arena, url, &source, &fetched->failure) || !sw_policy_check_git(r->policy, source.url, &fetched->failure) ||
+    if (!sw_git_source_parse(r->arena, url, &source, &fetched->failure) ||
+        !sw_policy_check_git(r->policy, source.url, &fetched->failure) ||
         !sw_collection_open_git(r->context, r->arena, &source, claim->commit, &fetched->collection, &fetched->failure))
         sw_arena_own(r->arena, fetched->failure, free_failure);
     return fetched;
@@ -41,12 +44,14 @@ static bool rebuild(sw_collection *collection, const sw_audited_skill *skill, sw
     SW_AUTO(sw_arena) scratch = sw_arena_new();
     SW_AUTO(sw_tree) tree = NULL;
     sw_file_list files;
-    if (!sw_collection_tree(collection, !claim->folder || sw_equal(claim->folder, ".") ? "" : claim->folder, &tree, err) ||
+    if (!sw_collection_tree(collection, !claim->folder || sw_equal(claim->folder, ".") ? "" : claim->folder, &tree,
+                            err) ||
         !sw_tree_list(tree, NULL, scratch, &files, err))
         return false;
     const sw_digest digest = sw_content_digest(&files);
     return sw_files_have_content(&files, skill->content_digest) ||
-           sw_error_set(err, "commit %.12s gives %s, not the installed content%s", claim->commit, sw_content_digest_text(&digest).text,
+           sw_error_set(err, "commit %.12s gives %s, not the installed content%s", claim->commit,
+                        sw_content_digest_text(&digest).text,
                         claim->dirty ? "; its publisher declared uncommitted changes" : "");
 }
 
@@ -68,7 +73,8 @@ static void test_claim(rebuilder *r, sw_arena *arena, sw_audited_skill *skill)
     }
 }
 
-bool sw_examine_provenance(sw_context *context, const sw_policy *policy, sw_arena *arena, sw_audit *audit, sw_error **err)
+bool sw_examine_provenance(sw_context *context, const sw_policy *policy, sw_arena *arena, sw_audit *audit,
+                           sw_error **err)
 {
     SW_AUTO(sw_arena) scratch = sw_arena_new();
     rebuilder r = {.context = context, .policy = policy, .arena = scratch};

@@ -10,13 +10,15 @@ bool sw_local_identity(sw_context *context, sw_digest *out)
     SW_AUTO(sw_arena) arena = sw_arena_new();
     sw_registry_memory memory;
     sw_root_chain roots = {0};
-    if (!sw_registry_memory_load(context, NULL, arena, &memory, NULL) || !memory.known || !sw_root_chain_extend(&roots, memory.roots, arena, NULL))
+    if (!sw_registry_memory_load(context, NULL, arena, &memory, NULL) || !memory.known ||
+        !sw_root_chain_extend(&roots, memory.roots, arena, NULL))
         return false;
     *out = sw_root_chain_identity(&roots);
     return true;
 }
 
-static bool look_for_head(const sw_audit_scope *scope, const sw_registry_config *config, sw_arena *arena, sw_audited_registry *out, sw_error **err)
+static bool look_for_head(const sw_audit_scope *scope, const sw_registry_config *config, sw_arena *arena,
+                          sw_audited_registry *out, sw_error **err)
 {
     const sw_locked_registry *locked = sw_lock_find_registry(&scope->lock, out->name);
     sw_client_options options = {0};
@@ -28,29 +30,35 @@ static bool look_for_head(const sw_audit_scope *scope, const sw_registry_config 
         return true;
     if (why->kind != SW_REFUSED)
         return sw_error_move(err, &why);
-    sw_findings_add_error(arena, &out->findings, sw_error_is(why, "stale_head") ? SW_FOUND_STALE : SW_FOUND_REGISTRY, NULL, why);
+    sw_findings_add_error(arena, &out->findings, sw_error_is(why, "stale_head") ? SW_FOUND_STALE : SW_FOUND_REGISTRY,
+                          NULL, why);
     return true;
 }
 
-static bool recall(sw_context *context, const sw_digest *identity, int64_t max_age, sw_arena *arena, sw_audited_registry *out, sw_error **err)
+static bool recall(sw_context *context, const sw_digest *identity, int64_t max_age, sw_arena *arena,
+                   sw_audited_registry *out, sw_error **err)
 {
     sw_registry_memory memory;
     sw_strings evidence = {0};
-    if (!sw_registry_memory_load(context, identity, arena, &memory, err) || !sw_registry_evidence_list(context, identity, arena, &evidence, err))
+    if (!sw_registry_memory_load(context, identity, arena, &memory, err) ||
+        !sw_registry_evidence_list(context, identity, arena, &evidence, err))
         return false;
     out->signed_at = memory.signed_at;
     out->checked_at = memory.checked_at;
     out->log_size = memory.checkpoint.size;
     if (out->findings.count == 0 && (!memory.known || (max_age > 0 && sw_clock_now() - memory.signed_at > max_age)))
-        SW_FINDING(arena, &out->findings, SW_FOUND_STALE, NULL, "no head from the last %s has been seen, so a revocation may have been missed", sw_duration_text(max_age).text);
-    SW_EACH(file, &evidence)
-        SW_FINDING(arena, &out->findings, SW_FOUND_REGISTRY, *file, "it has signed two heads that contradict each other; `%s` holds both", *file);
+        SW_FINDING(arena, &out->findings, SW_FOUND_STALE, NULL,
+                   "no head from the last %s has been seen, so a revocation may have been missed",
+                   sw_duration_text(max_age).text);
+    SW_EACH (file, &evidence)
+        SW_FINDING(arena, &out->findings, SW_FOUND_REGISTRY, *file,
+                   "it has signed two heads that contradict each other; `%s` holds both", *file);
     return true;
 }
 
 static bool is_listed(const sw_audit *audit, const char *identity)
 {
-    SW_EACH(registry, &audit->registries)
+    SW_EACH (registry, &audit->registries)
         if (sw_equal(registry->identity, identity))
             return true;
     return false;
@@ -60,18 +68,23 @@ bool sw_examine_registries(const sw_audit_scope *scope, bool look, sw_arena *are
 {
     sw_project *project = scope->prefix->project;
     sw_registries registries = {0};
-    SW_EACH(record, &scope->prefix->records) {
+    SW_EACH (record, &scope->prefix->records) {
         sw_digest identity;
         /* Only this user writes to `local`, so there is nothing more to learn of it. */
         if (is_listed(audit, record->identity) || !sw_digest_parse(sw_str_from(record->identity), &identity))
             continue;
         const json_t *settings;
-        if (!registries.all.count && (!sw_project_settings(project, &settings, err) || !sw_registries_load(project->context, settings, project->root, arena, &registries, err)))
+        if (!registries.all.count &&
+            (!sw_project_settings(project, &settings, err) ||
+             !sw_registries_load(project->context, settings, project->root, arena, &registries, err)))
             return false;
         const sw_registry_config *config = sw_registries_find_identity(&registries, &identity);
-        sw_audited_registry out = {.name = record->pin.source, .identity = record->identity, .location = config ? config->location : "unknown"};
+        sw_audited_registry out = {.name = record->pin.source,
+                                   .identity = record->identity,
+                                   .location = config ? config->location : "unknown"};
         if (!config)
-            SW_FINDING(arena, &out.findings, SW_FOUND_STALE, NULL, "no configuration names it any more, so it cannot be asked for revocations");
+            SW_FINDING(arena, &out.findings, SW_FOUND_STALE, NULL,
+                       "no configuration names it any more, so it cannot be asked for revocations");
         if ((config && look && !look_for_head(scope, config, arena, &out, err)) ||
             !recall(project->context, &identity, config ? config->max_age : 0, arena, &out, err))
             return false;

@@ -14,27 +14,37 @@ const sw_finding_rule *sw_finding_rule_of(sw_finding_kind kind)
                                 "swpm did not install it, and has nothing to compare it with."},
         [SW_FOUND_NOT_REBUILT] = {"not-rebuilt", SW_SEVERITY_WARNING, "Its provenance could not be tested."},
         [SW_FOUND_UNREADABLE] = {"unreadable", SW_SEVERITY_WARNING,
-                                 "A folder that swpm did not install cannot be read as a skill.", "mend the file, or remove the folder"},
+                                 "A folder that swpm did not install cannot be read as a skill.",
+                                 "mend the file, or remove the folder"},
         [SW_FOUND_SUSPICIOUS] = {"suspicious", SW_SEVERITY_WARNING,
-                                 "The content scan found a pattern that has harmed people.", "read that line before you use the skill"},
+                                 "The content scan found a pattern that has harmed people.",
+                                 "read that line before you use the skill"},
         [SW_FOUND_STALE] = {"stale", SW_SEVERITY_WARNING,
-                            "What is known of a registry's revocations may be out of date.", "run `swpm audit` where the registry, or a fresh mirror of it, can be reached"},
-        [SW_FOUND_YANKED] = {"yanked", SW_SEVERITY_WARNING, "Its publisher has withdrawn this release.", "run `swpm update NAME`"},
+                            "What is known of a registry's revocations may be out of date.",
+                            "run `swpm audit` where the registry, or a fresh mirror of it, can be reached"},
+        [SW_FOUND_YANKED] = {"yanked", SW_SEVERITY_WARNING, "Its publisher has withdrawn this release.",
+                             "run `swpm update NAME`"},
         [SW_FOUND_TAKEOVER] = {"takeover", SW_SEVERITY_FAILURE,
-                               "It hides a signed or shipped skill, and the user has not allowed that.", "run `swpm allow NAME` if that is what you want, or remove one of the two"},
+                               "It hides a signed or shipped skill, and the user has not allowed that.",
+                               "run `swpm allow NAME` if that is what you want, or remove one of the two"},
         [SW_FOUND_POLICY] = {"policy", SW_SEVERITY_FAILURE,
-                             "The site's, the user's or the project's policy forbids it.", "remove the skill, or ask whoever sets the policy"},
+                             "The site's, the user's or the project's policy forbids it.",
+                             "remove the skill, or ask whoever sets the policy"},
         [SW_FOUND_REBUILD_DIFFERS] = {"rebuild-differs", SW_SEVERITY_FAILURE,
-                                      "The recorded commit does not give these files.", "ask its publisher where the files came from"},
+                                      "The recorded commit does not give these files.",
+                                      "ask its publisher where the files came from"},
         [SW_FOUND_MISSING] = {"missing", SW_SEVERITY_FAILURE, "A file or a locked skill is not there.", FIX},
         [SW_FOUND_MODE] = {"mode", SW_SEVERITY_FAILURE, "A file's executable bit has changed.", FIX},
-        [SW_FOUND_ADDED] = {"added", SW_SEVERITY_FAILURE, "A file is here that the skill did not come with.", SEE_AND_FIX},
+        [SW_FOUND_ADDED] = {"added", SW_SEVERITY_FAILURE, "A file is here that the skill did not come with.",
+                            SEE_AND_FIX},
         [SW_FOUND_EDITED] = {"edited", SW_SEVERITY_FAILURE, "A file's bytes have changed.", SEE_AND_FIX},
         [SW_FOUND_UNPROVEN] = {"unproven", SW_SEVERITY_FAILURE,
                                "Its files, signature, log entry and lock entry do not agree.", FIX},
         [SW_FOUND_REGISTRY] = {"registry", SW_SEVERITY_FAILURE,
-                               "A registry has contradicted itself, or failed a check.", "tell the registry's operator; `swpm audit --log NAME` replays its whole log"},
-        [SW_FOUND_REVOKED] = {"revoked", SW_SEVERITY_FAILURE, "This release, or the key that signed it, is revoked.", "run `swpm update NAME` or `swpm remove NAME`"},
+                               "A registry has contradicted itself, or failed a check.",
+                               "tell the registry's operator; `swpm audit --log NAME` replays its whole log"},
+        [SW_FOUND_REVOKED] = {"revoked", SW_SEVERITY_FAILURE, "This release, or the key that signed it, is revoked.",
+                              "run `swpm update NAME` or `swpm remove NAME`"},
     };
     return &rules[kind];
 }
@@ -46,7 +56,8 @@ const char *sw_finding_remedy(sw_arena *arena, sw_finding_kind kind, const char 
     return gap ? sw_arena_format(arena, "%.*s%s%s", (int)(gap - remedy), remedy, name, gap + strlen("NAME")) : remedy;
 }
 
-void sw_findings_add_error(sw_arena *arena, sw_findings *findings, sw_finding_kind kind, const char *path, const sw_error *error)
+void sw_findings_add_error(sw_arena *arena, sw_findings *findings, sw_finding_kind kind, const char *path,
+                           const sw_error *error)
 {
     SW_AUTO_FREE char *text = sw_error_text(error);
     SW_FINDING(arena, findings, kind, path, "%s%s%s", text, error->hint ? "; " : "", error->hint ? error->hint : "");

@@ -2,7 +2,10 @@
 #pragma once
 #include "swpm/cli/cli.h"
 
-#define CLI_OUTPUT_FLAG {.name = "output", .letter = 'o', .value = "FILE", .help = "Write it to this file"}
+#define CLI_OUTPUT_FLAG                                                                                                \
+    {                                                                                                                  \
+        .name = "output", .letter = 'o', .value = "FILE", .help = "Write it to this file"                              \
+    }
 
 /* To the file of --output, or else to standard output. The second takes the reference. */
 SW_MUST_CHECK bool cli_emit(cli_context *cli, sw_str bytes, sw_error **err);

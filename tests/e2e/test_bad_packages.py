@@ -16,7 +16,9 @@ def holding(*members):
 
 
 def declaring(members, **sizes):
-    return lambda: forge([SKILL, *members], change=lambda statement: statement["subject"][0]["annotations"].update(sizes))
+    return lambda: forge(
+        [SKILL, *members], change=lambda statement: statement["subject"][0]["annotations"].update(sizes)
+    )
 
 
 def defined(**members):
@@ -31,7 +33,10 @@ BAD = {
     "dot-dot": (holding(member("a/../../../../escaped")), "`..`"),
     "absolute": (holding(member("/proc/escaped")), "absolute"),
     "dot-dot-folder": (holding(member("../escaped", type=tarfile.DIRTYPE)), "`..`"),
-    "symlink": (holding(member("out", type=tarfile.SYMTYPE, linkname="../../.."), member("out/escaped")), "symbolic link"),
+    "symlink": (
+        holding(member("out", type=tarfile.SYMTYPE, linkname="../../.."), member("out/escaped")),
+        "symbolic link",
+    ),
     "hard-link": (holding(member("copy", type=tarfile.LNKTYPE, linkname="SKILL.md")), "hard link"),
     "device": (holding(member("null", type=tarfile.CHRTYPE, devmajor=1, devminor=3)), "device"),
     "pipe": (holding(member("pipe", type=tarfile.FIFOTYPE)), "pipe"),
@@ -47,7 +52,10 @@ BAD = {
     "fewer-bytes": (declaring([], unpackedSize=10**6), "fewer files or bytes"),
     "over-the-limit": (declaring([], unpackedSize=2**40), "1 GiB"),
     "endless-folders": (holding(*[member("d", type=tarfile.DIRTYPE)] * 2000), "more bytes than it declares"),
-    "other-files": (lambda: forge([SKILL], payload=zstd(tar_of([member("SKILL.md", SKILL[1].upper())]))), "content digest"),
+    "other-files": (
+        lambda: forge([SKILL], payload=zstd(tar_of([member("SKILL.md", SKILL[1].upper())]))),
+        "content digest",
+    ),
     "not-zstd": (lambda: forge([SKILL], payload=tar_of([SKILL])), "damaged"),
     "not-tar": (lambda: forge([SKILL], payload=zstd(b"x" * 1024)), "damaged"),
     "huge-window": (lambda: forge([SKILL], payload=zstd(tar_of([SKILL]), "--long=30")), "damaged"),
@@ -81,7 +89,10 @@ def test_publishing_refuses_each_too(user):
     before = snapshot(registry)
     for case, (make, cause) in BAD.items():
         (user.project / "bad.swpkg").write_bytes(make())
-        assert cause in user.swpm("publish", "bad.swpkg", env={"SWPM_SIGNING_KEY": secret_key_text(bytes(32))}, status=3).stderr, case
+        assert (
+            cause
+            in user.swpm("publish", "bad.swpkg", env={"SWPM_SIGNING_KEY": secret_key_text(bytes(32))}, status=3).stderr
+        ), case
     assert snapshot(registry) == before
 
 

@@ -21,7 +21,12 @@ def build(user, folder, *flags):
 
 def source_of(package):
     (source,) = package.definition["resolvedDependencies"]
-    return source.get("uri"), source["digest"]["gitCommit"], source["annotations"]["folder"], source["annotations"]["dirty"]
+    return (
+        source.get("uri"),
+        source["digest"]["gitCommit"],
+        source["annotations"]["folder"],
+        source["annotations"]["dirty"],
+    )
 
 
 @pytest.fixture
@@ -71,7 +76,9 @@ def test_building_in_place_twice_packs_no_earlier_package(user):
 
 
 def test_what_git_ignores_stays_out_unless_it_is_tracked(user, repository):
-    write_files(repository, {"debug.log": "", "build/x": "", ".env": "TOKEN=1", "__pycache__/a.pyc": "", "a-1.0.0.swpkg": ""})
+    write_files(
+        repository, {"debug.log": "", "build/x": "", ".env": "TOKEN=1", "__pycache__/a.pyc": "", "a-1.0.0.swpkg": ""}
+    )
     package = build(user, repository)
     assert package.paths == ["SKILL.md", "kept.log", "manifest.yaml"]
     assert source_of(package) == (None, user.git("rev-parse", "HEAD").stdout.strip(), "skills/a", False)
@@ -119,7 +126,13 @@ def test_a_repository_that_cannot_be_read_stops_the_build(user, repository):
 
 @pytest.mark.parametrize(
     "path, text",
-    [(".env", "A=1"), ("config/.env.production", "A=1"), ("deploy", PEM), ("notes.md", secret_key_text(bytes(32))), ("a.p12", "")],
+    [
+        (".env", "A=1"),
+        ("config/.env.production", "A=1"),
+        ("deploy", PEM),
+        ("notes.md", secret_key_text(bytes(32))),
+        ("a.p12", ""),
+    ],
 )
 def test_secrets_are_refused_and_not_shown(user, path, text):
     write_skill(user.project / "a", version="1.0.0", files={path: text, ".env.example": "A="})
@@ -156,8 +169,20 @@ def test_version_only_fills_a_gap(user):
 
 
 def test_a_registry_json_above_the_skill_travels_with_it(user, new_user):
-    listing = {"name": "echo", "description": "Says it back.", "entry_point": "skills/echo/go.py", "parameters": {"text": {"type": "str", "required": True}}}
-    write_files(user.project, {"registry.json": json.dumps({"skills": [listing]}), "skills/echo/SKILL.md": "# Echo\n", "skills/echo/go.py": "print(input())"})
+    listing = {
+        "name": "echo",
+        "description": "Says it back.",
+        "entry_point": "skills/echo/go.py",
+        "parameters": {"text": {"type": "str", "required": True}},
+    }
+    write_files(
+        user.project,
+        {
+            "registry.json": json.dumps({"skills": [listing]}),
+            "skills/echo/SKILL.md": "# Echo\n",
+            "skills/echo/go.py": "print(input())",
+        },
+    )
     assert build(user, "skills/echo", "--version", "1.0.0").paths == ["SKILL.md", "go.py"]
     reader = new_user("reader")
     reader.swpm("install", user.folder / "out.swpkg")

@@ -47,7 +47,14 @@ def test_advice_names_what_would_help_a_model(user):
     parameters = {"path": {"type": "string"}, "mode": {"enum": ["a"], "description": "How."}}
     write_skill(user.project / "a", description="Files.", parameters=parameters, files={"main.py": ""})
     report = user.swpm("check", "a", "--strict", "--json").json
-    assert codes(report, "advice") == {"no_version", "short_description", "no_use_cases", "no_not_for", "parameter_description", "parameter_example"}
+    assert codes(report, "advice") == {
+        "no_version",
+        "short_description",
+        "no_use_cases",
+        "no_not_for",
+        "parameter_description",
+        "parameter_example",
+    }
     assert "no example for `path`\n" in user.swpm("check", "a").stdout
 
 
@@ -114,4 +121,8 @@ def test_files_read_the_same_however_they_were_saved(user, save):
     saved = write_files(user.project / "мои файлы" / "a", {path: save(text) for path, text in files.items()})
     report = user.swpm("check", saved, "--json").json
     assert {key for key in clean if clean[key] != report[key]} == {"path", "content_digest"}
-    assert (clean["version"], clean["dependencies"], clean["description"]) == ("1.10.0", {"b": "2.20"}, "Übersetzt 文書 in zwei Zeilen.\n")
+    assert (clean["version"], clean["dependencies"], clean["description"]) == (
+        "1.10.0",
+        {"b": "2.20"},
+        "Übersetzt 文書 in zwei Zeilen.\n",
+    )

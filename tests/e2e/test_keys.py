@@ -25,7 +25,10 @@ def test_the_first_key_signs_until_another_is_chosen(user):
     assert signer(user) == first["public_key"]
     assert signer(user, "--key", "ada") == signer(user, "--key", second["path"]) == second["public_key"]
     user.swpm("key", "default", "ada")
-    assert [(key["name"], key["default"]) for key in user.swpm("key", "list", "--json").json] == [("ada", True), ("zed", False)]
+    assert [(key["name"], key["default"]) for key in user.swpm("key", "list", "--json").json] == [
+        ("ada", True),
+        ("zed", False),
+    ]
     assert os.stat(first["path"]).st_mode & 0o777 == 0o600
     assert os.stat(os.path.dirname(first["path"])).st_mode & 0o777 == 0o700
 
@@ -106,7 +109,16 @@ def test_minisign_signs_and_verifies_with_our_keys(user, passphrase):
 
 @pytest.mark.parametrize("encrypted", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_we_sign_with_minisigns_keys(user, encrypted):
-    user.run("minisign", "-G", "-p", "theirs.pub", "-s", "theirs.key", *([] if encrypted else ["-W"]), input="correct horse\n" * 2)
+    user.run(
+        "minisign",
+        "-G",
+        "-p",
+        "theirs.pub",
+        "-s",
+        "theirs.key",
+        *([] if encrypted else ["-W"]),
+        input="correct horse\n" * 2,
+    )
     key = user.swpm("key", "import", "theirs.key", "--json", env=PASSPHRASE).json
     assert key["name"] == "theirs" and key["encrypted"] == encrypted
     assert signer(user, env=PASSPHRASE) == key["public_key"]
@@ -136,7 +148,10 @@ def test_an_interrupted_rotation_goes_on_with_the_same_key(user):
     user.publish("pdf", to="up")
     down.rename(down.with_name("away"))
     assert "swpm key rotate main" in user.swpm("key", "rotate", status=1).stderr
-    assert [(key["name"], key["default"]) for key in sorted(user.swpm("key", "list", "--json").json, key=lambda k: k["name"])] == [
+    assert [
+        (key["name"], key["default"])
+        for key in sorted(user.swpm("key", "list", "--json").json, key=lambda k: k["name"])
+    ] == [
         ("main", True),
         ("main-2", False),
     ]

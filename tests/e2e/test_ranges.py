@@ -34,8 +34,12 @@ def alternative(rng):
 
 def test_ranges_agree_with_npm(user):
     rng = random.Random(2027)
-    versions = [".".join(numbers) + tail for numbers in itertools.product("0123", repeat=3) for tail in ["", *PRERELEASES[::2]]]
-    ranges = [rng.choice(["||", " || "]).join(alternative(rng) for _ in range(rng.choice([1, 1, 1, 2]))) for _ in range(5000)]
+    versions = [
+        ".".join(numbers) + tail for numbers in itertools.product("0123", repeat=3) for tail in ["", *PRERELEASES[::2]]
+    ]
+    ranges = [
+        rng.choice(["||", " || "]).join(alternative(rng) for _ in range(rng.choice([1, 1, 1, 2]))) for _ in range(5000)
+    ]
     ranges += ["", "1 ||", "v1.2.3", ">=v1", "^", ">=", "1.02", "1.2.3.4", "1.2.3-", "1.2.3-01", "a", "1 | 2", "1.2-rc"]
     text = "\n".join([" ".join(versions), *ranges]) + "\n"
     theirs = user.run("node", "-e", NPM, npm_modules("semver@7.6.3") / "semver", input=text).stdout.split()

@@ -1,5 +1,6 @@
 /* swpm build: packs and signs a skill. */
 #include "swpm/author/build.h"
+#include "format/package_writer.h"
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "format/support/text.h"
@@ -31,15 +32,14 @@ static bool check_replaceable(const char *path, sw_error **err)
     return sw_error_hint(err, "give -o another path");
 }
 
-static void show(cli_context *cli, const sw_release *release, const char *path, sw_str package)
+static void show(cli_context *cli, const sw_release *release, const char *path, const sw_digest *digest)
 {
     const sw_content_text content = sw_content_digest_text(&release->content_digest);
     const sw_provenance *source = &release->provenance;
     if (cli->json) {
-        const sw_digest digest = sw_sha256(package);
         cli_print_json(cli, json_pack("{sssssosssssIsIssso}", "name", release->name, "version", release->version,
                                       "path", sw_json_from_text(path), "content_digest", content.text, "sha256",
-                                      sw_digest_hex(&digest).text, "size", (json_int_t)package.length, "files",
+                                      sw_digest_hex(digest).text, "size", (json_int_t)release->package.size, "files",
                                       (json_int_t)release->file_count, "publisher",
                                       sw_public_key_text(&release->publisher).text, "provenance",
                                       sw_provenance_to_json(source)));
@@ -47,7 +47,7 @@ static void show(cli_context *cli, const sw_release *release, const char *path, 
     }
     cli_say(cli, CLI_BOLD, "Built %s %s in %s", release->name, release->version, cli_elapsed(cli));
     cli_say(cli, CLI_PLAIN, " (%zu file%s, %s)\n", release->file_count, sw_plural(release->file_count),
-            sw_size_text(package.length).text);
+            sw_size_text(release->package.size).text);
     cli_say(cli, CLI_DIM, "  content  %s\n  signer   %s\n", content.text, sw_public_key_text(&release->publisher).text);
     if (source->commit)
         cli_say(cli, CLI_DIM, "  source   %s at %.12s%s\n",
@@ -69,9 +69,11 @@ static bool build_run(void *invocation, sw_error **err)
         !sw_draft_build(cli->context, &draft, NULL, key, cli->arena, &package, &release, err))
         return false;
     const char *path = output_path(cli, &release);
-    if (!check_replaceable(path, err) || !sw_file_write(AT_FDCWD, path, sw_buf_view(&package), 0, err))
+    sw_digest digest;
+    if (!check_replaceable(path, err) || !sw_package_hash(&release.package, 0, &digest, err) ||
+        !sw_package_save(&release.package, path, err))
         return false;
-    show(cli, &release, path, sw_buf_view(&package));
+    show(cli, &release, path, &digest);
     return true;
 }
 

@@ -12,13 +12,16 @@ static const char *label_of(cli_context *cli, const sw_pin *pin)
 static json_t *diff_to_json(cli_context *cli, const sw_skill_diff *diff)
 {
     json_t *files = json_array();
-    SW_EACH(file, &diff->files)
-        json_array_append_new(files, json_pack("{sosssIsIso}", "path", sw_json_from_text(file->change.path), "change", sw_file_change_name(file->change.kind),
-                                               "added", (json_int_t)file->lines.added, "removed", (json_int_t)file->lines.removed, "diff", sw_json_from_text(file->hunks)));
+    SW_EACH (file, &diff->files)
+        json_array_append_new(
+            files, json_pack("{sosssIsIso}", "path", sw_json_from_text(file->change.path), "change",
+                             sw_file_change_name(file->change.kind), "added", (json_int_t)file->lines.added, "removed",
+                             (json_int_t)file->lines.removed, "diff", sw_json_from_text(file->hunks)));
     if (!diff->update)
         return json_pack("{sssoso}", "name", diff->name, "path", sw_json_from_text(diff->folder), "files", files);
-    return json_pack("{sssosososo}", "name", diff->name, "from", sw_json_from_text(label_of(cli, diff->update->before)), "to",
-                     sw_json_from_text(label_of(cli, diff->update->after)), "notable", sw_json_from_strings(&diff->update->notable), "files", files);
+    return json_pack("{sssosososo}", "name", diff->name, "from", sw_json_from_text(label_of(cli, diff->update->before)),
+                     "to", sw_json_from_text(label_of(cli, diff->update->after)), "notable",
+                     sw_json_from_strings(&diff->update->notable), "files", files);
 }
 
 /* An added file's name may hold a newline, which must not start a line of the diff. */
@@ -33,7 +36,8 @@ static void print_file(cli_context *cli, const sw_file_diff *file)
     const char *path = one_line(cli, change->path);
     const bool is_executable = change->after && change->after->executable;
     if (cli_has_flag(cli, "stat")) {
-        cli_print(cli, CLI_PLAIN, "  %-8s%s (+%zu -%zu)\n", sw_file_change_name(change->kind), path, file->lines.added, file->lines.removed);
+        cli_print(cli, CLI_PLAIN, "  %-8s%s (+%zu -%zu)\n", sw_file_change_name(change->kind), path, file->lines.added,
+                  file->lines.removed);
         return;
     }
     if (change->after && is_executable != (change->before && change->before->executable))
@@ -56,14 +60,17 @@ static void print_diff(cli_context *cli, const sw_skill_diff *diff)
 {
     const sw_change *update = diff->update;
     if (!update)
-        cli_print(cli, CLI_BOLD, "%s: edited in %s\n", diff->name, sw_audit_short_path(cli->arena, cli->project->root, diff->folder));
+        cli_print(cli, CLI_BOLD, "%s: edited in %s\n", diff->name,
+                  sw_audit_short_path(cli->arena, cli->project->root, diff->folder));
     else if (update->before && update->after)
-        cli_print(cli, CLI_BOLD, "%s: an update would go from %s to %s\n", diff->name, label_of(cli, update->before), label_of(cli, update->after));
+        cli_print(cli, CLI_BOLD, "%s: an update would go from %s to %s\n", diff->name, label_of(cli, update->before),
+                  label_of(cli, update->after));
     else
-        cli_print(cli, CLI_BOLD, "%s: an update would %s %s\n", diff->name, update->after ? "add" : "remove", label_of(cli, update->after ? update->after : update->before));
+        cli_print(cli, CLI_BOLD, "%s: an update would %s %s\n", diff->name, update->after ? "add" : "remove",
+                  label_of(cli, update->after ? update->after : update->before));
     for (size_t i = 0; update && i < update->notable.count; i++)
         cli_print(cli, CLI_YELLOW, "! %s\n", update->notable.items[i]);
-    SW_EACH(file, &diff->files)
+    SW_EACH (file, &diff->files)
         print_file(cli, file);
 }
 
@@ -71,23 +78,27 @@ static bool diff_run(void *invocation, sw_error **err)
 {
     cli_context *cli = invocation;
     const bool edits = cli_has_flag(cli, "local"), updates = cli_has_flag(cli, "update");
-    const sw_diff_options options = {cli_operand(cli, 0), edits || !updates, updates || (!edits && !cli_has_flag(cli, "offline"))};
+    const sw_diff_options options = {cli_operand(cli, 0), edits || !updates,
+                                     updates || (!edits && !cli_has_flag(cli, "offline"))};
     sw_skill_diffs diffs;
     bool updates_unknown;
     if (!sw_project_diff(cli->project, &options, cli->arena, &diffs, &updates_unknown, err))
         return false;
     const bool knows_updates = options.updates && !updates_unknown;
     if (cli->json) {
-        json_t *document = json_pack("{soso}", "edits", options.edits ? json_array() : json_null(), "updates", knows_updates ? json_array() : json_null());
-        SW_EACH(diff, &diffs)
-            json_array_append_new(json_object_get(document, diff->update ? "updates" : "edits"), diff_to_json(cli, diff));
+        json_t *document = json_pack("{soso}", "edits", options.edits ? json_array() : json_null(), "updates",
+                                     knows_updates ? json_array() : json_null());
+        SW_EACH (diff, &diffs)
+            json_array_append_new(json_object_get(document, diff->update ? "updates" : "edits"),
+                                  diff_to_json(cli, diff));
         cli_print_json(cli, document);
         return true;
     }
-    SW_EACH(diff, &diffs)
+    SW_EACH (diff, &diffs)
         print_diff(cli, diff);
     if (diffs.count == 0)
-        cli_say(cli, CLI_PLAIN, "%s%s\n", options.edits ? "No local edits. " : "", knows_updates ? "An update would change nothing." : "");
+        cli_say(cli, CLI_PLAIN, "%s%s\n", options.edits ? "No local edits. " : "",
+                knows_updates ? "An update would change nothing." : "");
     return true;
 }
 
@@ -97,19 +108,21 @@ const cli_command cli_diff = {
     .summary = "Show local edits, and what an update would change",
     .operands = "[NAME]",
     .max_operands = 1,
-    .flags = (const sw_flag[]){
-        {.name = "local", .help = "Only the edits to installed copies"},
-        {.name = "update", .help = "Only what `swpm update` would change"},
-        {.name = "stat", .help = "List the files, without their lines"},
-        {.name = "offline", .help = "Use no network"},
-        {.name = "global", .letter = 'g', .help = "For the skills installed with --global"},
-        {0},
-    },
-    .examples = (const sw_example[]){
-        {"swpm diff --local", "See what an agent has edited"},
-        {"swpm diff pdf --update", "Review a new version before taking it"},
-        {0},
-    },
+    .flags =
+        (const sw_flag[]){
+            {.name = "local", .help = "Only the edits to installed copies"},
+            {.name = "update", .help = "Only what `swpm update` would change"},
+            {.name = "stat", .help = "List the files, without their lines"},
+            {.name = "offline", .help = "Use no network"},
+            {.name = "global", .letter = 'g', .help = "For the skills installed with --global"},
+            {0},
+        },
+    .examples =
+        (const sw_example[]){
+            {"swpm diff --local", "See what an agent has edited"},
+            {"swpm diff pdf --update", "Review a new version before taking it"},
+            {0},
+        },
     .needs = CLI_NEEDS_PROJECT,
     .run = diff_run,
 };

@@ -27,20 +27,25 @@ static bool is_set(const json_t *item, const char *key)
 
 static void print_tier(cli_context *cli, const json_t *tier)
 {
-    cli_print(cli, CLI_PLAIN, "  %-9s %s: %s\n", sw_json_text(tier, "tier"), path_of(cli, tier, "path"), some_names(cli, tier, "skills"));
+    cli_print(cli, CLI_PLAIN, "  %-9s %s: %s\n", sw_json_text(tier, "tier"), path_of(cli, tier, "path"),
+              some_names(cli, tier, "skills"));
 }
 
 static void print_shadow(cli_context *cli, const json_t *shadow)
 {
-    const char *verdict = is_set(shadow, "allowed") ? " (a takeover that you allowed)" : " (a takeover, so neither is used)";
-    cli_print(cli, is_set(shadow, "allowed") ? CLI_PLAIN : CLI_RED, "  %s: %s hides %s%s\n", sw_json_text(shadow, "name"), path_of(cli, shadow, "path"),
-              path_of(cli, shadow, "hides"), is_set(shadow, "takeover") ? verdict : "");
+    const char *verdict =
+        is_set(shadow, "allowed") ? " (a takeover that you allowed)" : " (a takeover, so neither is used)";
+    cli_print(cli, is_set(shadow, "allowed") ? CLI_PLAIN : CLI_RED, "  %s: %s hides %s%s\n",
+              sw_json_text(shadow, "name"), path_of(cli, shadow, "path"), path_of(cli, shadow, "hides"),
+              is_set(shadow, "takeover") ? verdict : "");
 }
 
 static void print_agent(cli_context *cli, const json_t *folder)
 {
-    cli_print(cli, CLI_PLAIN, "  %s, read by %s%s\n", path_of(cli, folder, "path"), some_names(cli, folder, "agents"), is_set(folder, "chosen") ? " (chosen)" : "");
-    cli_print(cli, CLI_DIM, "    from swpm: %s\n    unmanaged: %s\n", some_names(cli, folder, "managed"), some_names(cli, folder, "unmanaged"));
+    cli_print(cli, CLI_PLAIN, "  %s, read by %s%s\n", path_of(cli, folder, "path"), some_names(cli, folder, "agents"),
+              is_set(folder, "chosen") ? " (chosen)" : "");
+    cli_print(cli, CLI_DIM, "    from swpm: %s\n    unmanaged: %s\n", some_names(cli, folder, "managed"),
+              some_names(cli, folder, "unmanaged"));
 }
 
 static void print_problem(cli_context *cli, const json_t *problem)
@@ -85,8 +90,9 @@ const cli_command cli_doctor = {
     .name = "doctor",
     .group = CLI_GROUP_INSPECT,
     .summary = "Explain which skills are seen, and what is broken",
-    .description = "Shows the tiers in order, each shadow, what each agent finds in its folders, and every problem with its fix. "
-                   "It changes nothing and uses no network. Exits with 1 when something is broken.",
+    .description =
+        "Shows the tiers in order, each shadow, what each agent finds in its folders, and every problem with its fix. "
+        "It changes nothing and uses no network. Exits with 1 when something is broken.",
     .examples = (const sw_example[]){{"swpm doctor", "Find out why an agent does not use a skill"}, {0}},
     .needs = CLI_NEEDS_PROJECT,
     .run = doctor_run,

@@ -4,7 +4,7 @@
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "swpm/author/rotation.h"
-#include "swpm/cli/cli.h"
+#include "swpm/cli/registry_support.h"
 #include <unistd.h>
 
 static json_t *key_to_json(const sw_keyring_entry *entry)
@@ -137,11 +137,9 @@ static bool key_rotate(void *invocation, sw_error **err)
                                          .to = folded(cli, cli_flag_value(cli, "to")),
                                          .no_passphrase = cli_has_flag(cli, "no-passphrase"),
                                          .registries = cli_flag_values(cli, "registry")};
-    const json_t *settings;
     sw_registries registries;
     sw_rotation rotation;
-    if (!sw_project_settings(cli->project, &settings, err) ||
-        !sw_registries_load(cli->context, settings, cli->project->root, cli->arena, &registries, err) ||
+    if (!cli_registries(cli, &registries, err) ||
         !sw_key_rotate(cli->context, &registries, &options, cli->arena, &rotation, err))
         return false;
     if (cli->json) {

@@ -48,7 +48,11 @@ def member(path: str, data: bytes = b"", **fields: Any) -> Member:
 
 
 def content_digest(members: list[Member]) -> str:
-    files = [(unicodedata.normalize("NFC", i.name).encode(errors="surrogateescape"), i.mode, d) for i, d in members if i.isfile()]
+    files = [
+        (unicodedata.normalize("NFC", i.name).encode(errors="surrogateescape"), i.mode, d)
+        for i, d in members
+        if i.isfile()
+    ]
     digest = hashlib.sha256(b"swpm-tree-1\n")
     for path, mode, data in sorted(files):
         digest.update(struct.pack(">I", len(path)) + path + bytes([bool(mode & 0o100)]) + hashlib.sha256(data).digest())
@@ -98,8 +102,14 @@ def forge(
         "subject": [subject],
         "predicateType": "https://slsa.dev/provenance/v1",
         "predicate": {
-            "buildDefinition": {"buildType": "urn:swpm:package:1", "externalParameters": {"name": "hello", "version": "1.0.0"}},
-            "runDetails": {"builder": {"id": "urn:swpm:builder:publisher"}, "metadata": {"finishedOn": "2027-01-01T00:00:00Z"}},
+            "buildDefinition": {
+                "buildType": "urn:swpm:package:1",
+                "externalParameters": {"name": "hello", "version": "1.0.0"},
+            },
+            "runDetails": {
+                "builder": {"id": "urn:swpm:builder:publisher"},
+                "metadata": {"finishedOn": "2027-01-01T00:00:00Z"},
+            },
         },
     }
     if change:

@@ -5,6 +5,10 @@
 #define FRONT(lines) "SKILL.md", "---\n" lines "\n---\nBody.\n"
 #define MANIFEST(lines) "manifest.yaml", lines "\n"
 
+#define SKILLWARE                                                                                                      \
+    "name: Finance/A\nversion: 1.0\nissuer: Acme\npresentation: {icon: i, color: red}\nenv_vars: {K: {description: "   \
+    "d}, L: x}"
+
 typedef struct {
     const char *label;
     const char *files[8]; /* Path, text, path, text... */
@@ -115,9 +119,7 @@ static void manifests_fill_the_model(void **state)
     (void)state;
     static const load_case cases[] = {
         {"skillware",
-         {MANIFEST("name: Finance/A\nversion: 1.0\nissuer: Acme\npresentation: {icon: i, color: red}\nenv_vars: {K: "
-                   "{description: d}, L: x}"),
-          "skill.py", "", "card.json", "{\"name\": \"T\", \"color\": \"blue\"}"},
+         {MANIFEST(SKILLWARE), "skill.py", "", "card.json", "{\"name\": \"T\", \"color\": \"blue\"}"},
          "{'name': 'finance/a', 'version': '1.0.0', 'entry_kind': 'python-class', 'issuer': {'name': 'Acme'}, 'card': "
          "{'title': 'T', "
          "'icon': 'i', 'color': 'blue'}, 'env_vars': {'K': {'required': false, 'description': 'd'}, 'L': {'required': "

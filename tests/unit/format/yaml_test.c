@@ -80,7 +80,8 @@ static void errors_name_line_and_cause(void **state)
 static void an_invisible_cause_is_named_in_the_hint(void **state)
 {
     (void)state;
-    static const char *const cases[][2] = {{"a:\n\tb: 1", "with a tab"}, {"a:\xC2\xA0x\nb: 1", "line 1 has a no-break space"}};
+    static const char *const cases[][2] = {{"a:\n\tb: 1", "with a tab"},
+                                           {"a:\xC2\xA0x\nb: 1", "line 1 has a no-break space"}};
     for (size_t i = 0; i < SW_COUNT(cases); i++) {
         SW_AUTO(sw_error) err = NULL;
         SW_AUTO(json_t) value = NULL;
