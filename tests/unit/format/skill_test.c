@@ -5,10 +5,6 @@
 #define FRONT(lines) "SKILL.md", "---\n" lines "\n---\nBody.\n"
 #define MANIFEST(lines) "manifest.yaml", lines "\n"
 
-#define SKILLWARE                                                                                                      \
-    "name: Finance/A\nversion: 1.0\nissuer: Acme\npresentation: {icon: i, color: red}\nenv_vars: {K: {description: "   \
-    "d}, L: x}"
-
 typedef struct {
     const char *label;
     const char *files[8]; /* Path, text, path, text... */
@@ -119,11 +115,16 @@ static void manifests_fill_the_model(void **state)
     (void)state;
     static const load_case cases[] = {
         {"skillware",
-         {MANIFEST(SKILLWARE), "skill.py", "", "card.json", "{\"name\": \"T\", \"color\": \"blue\"}"},
-         "{'name': 'finance/a', 'version': '1.0.0', 'entry_kind': 'python-class', 'issuer': {'name': 'Acme'}, 'card': "
-         "{'title': 'T', "
-         "'icon': 'i', 'color': 'blue'}, 'env_vars': {'K': {'required': false, 'description': 'd'}, 'L': {'required': "
-         "true, 'description': 'x'}}}",
+         {MANIFEST("name: Finance/A\nversion: 1.0\nissuer: Acme"), "skill.py", ""},
+         "{'name': 'finance/a', 'version': '1.0.0', 'entry_kind': 'python-class', 'issuer': {'name': 'Acme'}}",
+         NULL},
+        {"card",
+         {MANIFEST("presentation: {icon: i, color: red}"), "card.json", "{\"name\": \"T\", \"color\": \"blue\"}"},
+         "{'card': {'title': 'T', 'icon': 'i', 'color': 'blue'}}",
+         NULL},
+        {"variables",
+         {MANIFEST("env_vars: {K: {}, L: x}")},
+         "{'env_vars': {'K': {'required': false}, 'L': {'required': true, 'description': 'x'}}}",
          NULL},
         {"data alone", {MANIFEST("version: 2")}, "{'name': 'a', 'description': '', 'entry': null}", NULL},
         {"manifest wins",
