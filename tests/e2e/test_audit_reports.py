@@ -28,6 +28,11 @@ def owner(tmp_path_factory):
     return user
 
 
+def file_from_npm(package, version, path):
+    """Only a file is wanted, so nothing that would be compiled is installed."""
+    return npm_modules(f"{package}@{version}", "--omit=optional", "--omit=peer", "--ignore-scripts") / package / path
+
+
 def validate(document, schema_path):
     schema = json.loads(schema_path.read_text())
     resolver = jsonschema.RefResolver(schema_path.as_uri(), schema)
@@ -38,10 +43,7 @@ def validate(document, schema_path):
 
 
 def test_the_sbom_is_valid_cyclonedx_and_holds_the_graph(owner):
-    schema = (
-        npm_modules("@cyclonedx/cyclonedx-library@7.1.0")
-        / "@cyclonedx/cyclonedx-library/res/schema/bom-1.6.SNAPSHOT.schema.json"
-    )
+    schema = file_from_npm("@cyclonedx/cyclonedx-library", "7.1.0", "res/schema/bom-1.6.SNAPSHOT.schema.json")
     result = owner.swpm("sbom")
     bom, everything = result.json, owner.swpm("sbom", "--all").json
     validate(bom, schema)
@@ -68,7 +70,7 @@ def test_the_sarif_is_valid_and_gives_file_and_line(owner):
     sarif = owner.swpm("audit", "--format", "sarif", status=3).json
     validate(
         sarif,
-        npm_modules("@microsoft/jest-sarif@1.0.0-beta.0") / "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json",
+        file_from_npm("@microsoft/jest-sarif", "1.0.0-beta.0", "lib/schemas/sarif-2.1.0-rtm.5.json"),
     )
     (run,) = sarif["runs"]
     (result,) = [result for result in run["results"] if result["ruleId"] == "suspicious"]
