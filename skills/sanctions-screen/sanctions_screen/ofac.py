@@ -64,7 +64,7 @@ def _rows(files: dict[str, bytes], name: str, columns: int) -> list[tuple[int, l
     reader = csv.reader(io.StringIO(_decode(files[name]).rstrip("\x1a\r\n"), newline=""), strict=True)
     rows = []
     try:
-        for row in filter(None, reader):
+        for row in (row for row in reader if "".join(row).strip()):
             if len(row) != columns or not row[0].strip().isdecimal():
                 raise csv.Error(f"expected {columns} columns, the first a number; is the download whole?")
             rows.append((int(row[0]), ["" if cell.strip() == "-0-" else cell for cell in row]))
@@ -75,7 +75,9 @@ def _rows(files: dict[str, bytes], name: str, columns: int) -> list[tuple[int, l
 
 def parse(files: dict[str, bytes]) -> list[Entry]:
     entries = {
-        number: Entry(number, row[1].strip(), row[2].strip() or "entity", re.findall(r"[^][\s][^][]*", row[3]), row[11])
+        number: Entry(
+            number, row[1].strip(), row[2].strip().lower() or "entity", re.findall(r"[^][\s][^][]*", row[3]), row[11]
+        )
         for number, row in _rows(files, "sdn.csv", 12)
     }
     if not entries:
