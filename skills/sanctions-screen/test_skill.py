@@ -2,7 +2,6 @@
 
 import datetime
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -19,6 +18,13 @@ def make_package(source, output, date=None):
     return make(source, output, date or datetime.date.today(), 0)
 
 
+def as_if_real(folder):
+    folder.mkdir()
+    for path in (HERE / "sample").iterdir():
+        (folder / path.name).write_bytes(path.read_bytes().replace(b"SAMPLE-", b"TEST-"))
+    return folder
+
+
 @pytest.fixture(autouse=True)
 def no_project_list(monkeypatch):
     monkeypatch.delenv("SWPM_DEPENDENCIES", raising=False)
@@ -26,13 +32,13 @@ def no_project_list(monkeypatch):
 
 @pytest.fixture
 def source(tmp_path):
-    return Path(shutil.copytree(HERE / "sample", tmp_path / "source", copy_function=shutil.copyfile))
+    return as_if_real(tmp_path / "source")
 
 
 @pytest.fixture(scope="module")
 def listed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("list")
-    make_package(HERE / "sample", folder)
+    make_package(as_if_real(tmp_path_factory.mktemp("files") / "source"), folder)
     return SanctionsScreen({"list_dir": str(folder)})
 
 
@@ -68,7 +74,7 @@ def test_clears_other_names(listed, name):
 
 def test_reports_programs_and_the_list(listed):
     result = listed.execute({"name": "Teodulfo Jose O'Drumwhistle Zambruno"})
-    assert result["matches"][0]["programs"] == ["SAMPLE-A", "SAMPLE-B"]
+    assert result["matches"][0]["programs"] == ["TEST-A", "TEST-B"]
     assert result["matches"][0]["birth_dates"] == ["31 Apr 1964", "1965"]
     assert result["list"]["date"] == datetime.date.today().isoformat()
     assert result["list"]["digest"].startswith("sha256:")
@@ -108,16 +114,18 @@ def test_refuses_no_party_and_too_many(listed, arguments):
     assert listed.execute(arguments)["status"] == "error"
 
 
-def test_the_sample_matches_but_never_clears():
-    skill = SanctionsScreen()
+@pytest.mark.parametrize("packaged", [False, True])
+def test_the_sample_matches_but_never_clears(tmp_path, packaged):
+    make_package(HERE / "sample", tmp_path)
+    skill = SanctionsScreen({"list_dir": str(tmp_path)} if packaged else None)
     assert skill.execute({"name": "Glimmerskate"})["status"] == "match"
     result = skill.execute({"name": "Jane Miller"})
     assert (result["status"], result["list"]["source"]) == ("inconclusive", "invented sample")
 
 
-def test_an_old_list_says_so(tmp_path, monkeypatch):
-    make_package(HERE / "sample", tmp_path, datetime.date.today() - datetime.timedelta(days=45))
-    monkeypatch.setenv("SWPM_DEPENDENCIES", json.dumps({"sanctions-list": str(tmp_path)}))
+def test_an_old_list_says_so(source, tmp_path, monkeypatch):
+    make_package(source, tmp_path / "old", datetime.date.today() - datetime.timedelta(days=45))
+    monkeypatch.setenv("SWPM_DEPENDENCIES", json.dumps({"sanctions-list": str(tmp_path / "old")}))
     assert "45 days old" in SanctionsScreen().execute({"name": "Jane Miller"})["notes"][0]
 
 

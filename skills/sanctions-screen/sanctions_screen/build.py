@@ -6,6 +6,8 @@ from typing import Any
 from . import ofac, words
 from .index import FORMAT, wallet_key
 
+SAMPLE_PROGRAM = "SAMPLE-"  # Marks the invented list, so that packaging it does not make it a real one.
+
 
 def _line(*fields: object) -> str:
     return "\t".join(" ".join(str(field).split()) for field in fields)
@@ -31,7 +33,7 @@ def _unspaced(entry: ofac.Entry, name: str) -> list[str]:
     return ["".join(words.split(order)) for order in orders]
 
 
-def build_index(files: dict[str, bytes], date: str, sample: bool = False) -> dict[str, Any]:
+def build_index(files: dict[str, bytes], date: str) -> dict[str, Any]:
     entries = ofac.parse(files)
     names: list[str] = []
     by_word: dict[str, list[int]] = defaultdict(list)
@@ -52,7 +54,7 @@ def build_index(files: dict[str, bytes], date: str, sample: bool = False) -> dic
         by_sound[words.sound(word)].append(word)
     return {
         "format": FORMAT,
-        "sample": sample,
+        "sample": any(program.startswith(SAMPLE_PROGRAM) for entry in entries for program in entry.programs),
         "date": date,
         "digest": ofac.digest(files),
         "entries": [_line(e.number, e.name, e.type, ";".join(e.programs), ";".join(e.birth_dates())) for e in entries],

@@ -35,7 +35,7 @@ def load_index(folder: str | None = None) -> Index:
     from .build import build_index
     from .ofac import read_files
 
-    return Index(build_index(read_files(Path(SAMPLE_DIR)), SAMPLE_DATE, sample=True))
+    return Index(build_index(read_files(Path(SAMPLE_DIR)), SAMPLE_DATE))
 
 
 def _name_matches(index: Index, name: str, threshold: float) -> list[dict[str, Any]]:
