@@ -82,17 +82,17 @@ bool sw_find(sw_project *project, const char *task, size_t limit, sw_arena *aren
 static sw_installed *named_by_tool(const sw_inventory *inventory, const char *name)
 {
     SW_AUTO(sw_arena) scratch = sw_arena_new();
+    const char *skill_name = sw_tool_skill_name(scratch, name);
+    if (skill_name)
+        return sw_map_find(&inventory->by_name, skill_name);
     SW_EACH (winner, &inventory->winners)
         if (sw_equal(sw_tool_name(scratch, (*winner)->name), name))
             return *winner;
     return NULL;
 }
 
-bool sw_offer_by_tool(sw_project *project, const char *name, sw_arena *arena, sw_offer *out, sw_error **err)
+bool sw_offer_look_up(sw_inventory *inventory, const char *name, sw_offer *out, sw_error **err)
 {
-    sw_inventory *inventory = NULL;
-    if (!open_inventory(project, arena, &inventory, err))
-        return false;
     sw_installed *installed = named_by_tool(inventory, name);
     const sw_skill *skill = NULL;
     if ((!installed && !sw_inventory_find(inventory, name, &installed, err)) ||
@@ -102,6 +102,34 @@ bool sw_offer_by_tool(sw_project *project, const char *name, sw_arena *arena, sw
         return sw_error_raise(err, SW_FAILED, "not_found", "`%s` is not offered to models: it sets `%s`", skill->name,
                               "disable-model-invocation");
     *out = (sw_offer){skill, installed->path, 0};
+    return true;
+}
+
+bool sw_offer_by_tool(sw_project *project, const char *name, sw_arena *arena, sw_offer *out, sw_error **err)
+{
+    sw_inventory *inventory = NULL;
+    return open_inventory(project, arena, &inventory, err) && sw_offer_look_up(inventory, name, out, err);
+}
+
+bool sw_offers_named(sw_project *project, const sw_strings *names, sw_arena *arena, sw_offers *out, sw_error **err)
+{
+    *out = (sw_offers){0};
+    sw_inventory *inventory = NULL;
+    if (!open_inventory(project, arena, &inventory, err))
+        return false;
+    sw_map taken = {0};
+    SW_EACH (name, names) {
+        sw_offer offer;
+        if (!sw_offer_look_up(inventory, *name, &offer, err))
+            return false;
+        if (!sw_tool_is_callable(offer.skill)) {
+            sw_error_raise(err, SW_FAILED, "not_runnable", "`%s` has no code to call", offer.skill->name);
+            return sw_error_hint(err, "give a model its instructions with `swpm context`");
+        }
+        if (!sw_map_find(&taken, offer.skill->name))
+            SW_PUSH(arena, out, offer);
+        sw_map_put(arena, &taken, offer.skill->name, offer.skill);
+    }
     return true;
 }
 

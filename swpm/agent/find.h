@@ -1,7 +1,7 @@
 /* The skills that a project offers to a model, and which of them suit a task. */
 #pragma once
 #include "swpm/agent/tool.h"
-#include "swpm/project/project.h"
+#include "swpm/project/inventory.h"
 
 typedef struct {
     const sw_skill *skill;
@@ -26,9 +26,13 @@ typedef struct {
 SW_MUST_CHECK bool sw_offers_choose(sw_project *project, const sw_choice *choice, sw_arena *arena, sw_offers *out,
                                     sw_error **err);
 
-/* By its tool's name or its own. The code is "not_found" when there is none. */
+/* By its tool's name or its own. The code is "not_found" when there is none. *out points into the inventory. */
+SW_MUST_CHECK bool sw_offer_look_up(sw_inventory *inventory, const char *name, sw_offer *out, sw_error **err);
 SW_MUST_CHECK bool sw_offer_by_tool(sw_project *project, const char *name, sw_arena *arena, sw_offer *out,
                                     sw_error **err);
+/* Those of these names, once each. One that cannot be called is an error. */
+SW_MUST_CHECK bool sw_offers_named(sw_project *project, const sw_strings *names, sw_arena *arena, sw_offers *out,
+                                   sw_error **err);
 
 sw_tools sw_offers_tools(sw_arena *arena, const sw_offers *offers); /* Those that can be called. */
 /* A new [{"name", "version", "description", "path", "tool", "score"}]; "tool" is null for what cannot be called. */

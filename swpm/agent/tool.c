@@ -1,5 +1,6 @@
 /* Describes a skill as a tool. */
 #include "swpm/agent/tool.h"
+#include "format/name.h"
 #include "format/support/json.h"
 #include "format/support/sha256.h"
 #include "format/support/text.h"
@@ -24,6 +25,18 @@ const char *sw_tool_name(sw_arena *arena, const char *skill_name)
         sw_buf_printf(&name, "_H%.*s", NAME_DIGEST_DIGITS, sw_digest_hex(&digest).text);
     }
     return sw_arena_text(arena, sw_buf_text(&name));
+}
+
+const char *sw_tool_skill_name(sw_arena *arena, const char *tool_name)
+{
+    char *name = sw_arena_text(arena, tool_name), *end = name;
+    for (const char *at = tool_name + (tool_name[0] == 'N'); *at; at++) {
+        bool scope_ends = at[0] == '_' && at[1] == '_';
+        *end++ = (char)(scope_ends ? '/' : *at == '_' ? '-' : *at);
+        at += scope_ends;
+    }
+    *end = '\0';
+    return sw_name_is_valid(sw_str_from(name)) && sw_equal(sw_tool_name(arena, name), tool_name) ? name : NULL;
 }
 
 bool sw_tool_is_callable(const sw_skill *skill)

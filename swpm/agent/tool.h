@@ -15,6 +15,8 @@ typedef SW_VEC(sw_tool) sw_tools;
 /* A function of the skill's name alone, and no two skills share one: `finance/wallet-screening` gives
  * `finance__wallet_screening`. */
 const char *sw_tool_name(sw_arena *arena, const char *skill_name);
+/* The way back. NULL for what is no tool's name, and for a long one that ends in a digest. */
+const char *sw_tool_skill_name(sw_arena *arena, const char *tool_name);
 
 /* True when there is something to call: an entry point or a chain. */
 bool sw_tool_is_callable(const sw_skill *skill);

@@ -20,13 +20,13 @@ static bool read_arguments(const sw_tool_call *call, sw_arena *arena, const json
            sw_error_raise(err, SW_INVALID_ARGUMENTS, "invalid_arguments", "the arguments must be a JSON object");
 }
 
-static bool make_call(sw_project *project, sw_runner *runner, const sw_tool_call *call, sw_call options,
+static bool make_call(sw_inventory *inventory, sw_runner *runner, const sw_tool_call *call, sw_call options,
                       json_t **result, sw_error **err)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
     const json_t *arguments = NULL;
     sw_offer offer;
-    if (!read_arguments(call, arena, &arguments, err) || !sw_offer_by_tool(project, call->tool, arena, &offer, err))
+    if (!read_arguments(call, arena, &arguments, err) || !sw_offer_look_up(inventory, call->tool, &offer, err))
         return false;
     const json_t *plain = sw_json_own(arena, sw_plain_schema(sw_tool_from_skill(arena, offer.skill).parameters));
     options.skill = offer.skill->name;
@@ -40,7 +40,9 @@ bool sw_tool_calls_answer(sw_project *project, sw_runner *runner, const sw_vendo
     SW_AUTO(sw_arena) arena = sw_arena_new();
     sw_tool_calls calls;
     bool lone = false;
-    if (!sw_vendor_read_calls(vendor, request, arena, &calls, &lone, err))
+    SW_AUTO(sw_inventory) inventory = NULL;
+    if (!sw_vendor_read_calls(vendor, request, arena, &calls, &lone, err) ||
+        (calls.count > 0 && !sw_inventory_open(project, &inventory, err)))
         return false;
     SW_AUTO(json_t) results = json_array();
     int first_failure = 0;
@@ -49,7 +51,7 @@ bool sw_tool_calls_answer(sw_project *project, sw_runner *runner, const sw_vendo
         SW_AUTO(json_t) value = NULL;
         sw_call each = *options;
         each.last = options->last && i + 1 == calls.count;
-        bool failed = !make_call(project, runner, &calls.items[i], each, &value, &problem);
+        bool failed = !make_call(inventory, runner, &calls.items[i], each, &value, &problem);
         if (failed) {
             value = sw_error_to_json(problem);
             first_failure = first_failure ? first_failure : (int)problem->kind;

@@ -16,20 +16,7 @@ static bool choose(cli_context *cli, sw_offers *out, sw_error **err)
         return sw_offers_choose(cli->project, &choice, cli->arena, out, err);
     if (choice.task || limit)
         return sw_error_usage(err, "name the skills, or choose them with `--task` and `--limit`, but not both");
-    sw_strings taken = {0};
-    SW_EACH (name, &cli->operands) {
-        sw_offer offer;
-        if (!sw_offer_by_tool(cli->project, *name, cli->arena, &offer, err))
-            return false;
-        if (!sw_tool_is_callable(offer.skill)) {
-            sw_error_raise(err, SW_FAILED, "not_runnable", "`%s` has no code to call", offer.skill->name);
-            return sw_error_hint(err, "give a model its instructions with `swpm context`");
-        }
-        if (!sw_strings_contain(&taken, offer.skill->name))
-            SW_PUSH(cli->arena, out, offer);
-        SW_PUSH(cli->arena, &taken, offer.skill->name);
-    }
-    return true;
+    return sw_offers_named(cli->project, &cli->operands, cli->arena, out, err);
 }
 
 static bool tools_run(void *invocation, sw_error **err)
