@@ -8,4 +8,5 @@ topic=${1:-install}
 shift || true
 need build test bench
 build_with_vectors
+compile build floor
 PYTHONPATH=tests/e2e exec "$PYTHON" "tests/bench/$topic.py" "$@"

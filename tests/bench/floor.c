@@ -1,0 +1,99 @@
+/* The least that an install can do, for the benchmark to measure against.
+ *
+ *     floor stat LIST               stats each listed path
+ *     floor fetch LIST              loads libcurl and fetches each listed URL, over one connection
+ *     floor unpack LIST OUT [CACHE] hashes, verifies, caches, inflates and writes each listed package, on all cores */
+#include "format/support/file.h"
+#include "format/support/parallel.h"
+#include "keys/release.h"
+#include "swpm/sources/curl_library.h"
+#include <stdio.h>
+
+typedef struct {
+    sw_strings lines;
+    int out_fd, cache_fd;
+    sw_package_reader *readers[SW_MAX_WORKERS];
+} floor_job;
+
+static bool stat_all(const floor_job *job, sw_error **err)
+{
+    SW_EACH (path, &job->lines)
+        if (!sw_file_exists(AT_FDCWD, *path))
+            return sw_error_set(err, "`%s` is missing", *path);
+    return true;
+}
+
+static size_t discard(const char *bytes, size_t size, size_t count, void *user)
+{
+    (void)bytes, (void)user;
+    return size * count;
+}
+
+static bool fetch_all(const floor_job *job, sw_error **err)
+{
+    const sw_curl *curl = sw_curl_load(err);
+    CURL *easy = curl ? curl->curl_easy_init() : NULL;
+    CURLM *multi = easy ? curl->curl_multi_init() : NULL;
+    for (size_t i = 0; multi && i < job->lines.count; i++) {
+        curl->curl_easy_setopt(easy, CURLOPT_URL, job->lines.items[i]);
+        curl->curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, discard);
+        curl->curl_multi_add_handle(multi, easy);
+        for (int running = 1; curl->curl_multi_perform(multi, &running) == CURLM_OK && running;)
+            curl->curl_multi_poll(multi, NULL, 0, 1000, NULL);
+        curl->curl_multi_remove_handle(multi, easy);
+    }
+    return multi != NULL;
+}
+
+static bool unpack_one(void *user, size_t index, size_t worker, sw_error **err)
+{
+    floor_job *job = user;
+    SW_AUTO(sw_arena) arena = sw_arena_new();
+    SW_AUTO_BUF sw_buf bytes = {0};
+    sw_release release;
+    if (!sw_file_read(AT_FDCWD, job->lines.items[index], SW_PACKAGE_MAX_BYTES, &bytes, err) ||
+        !sw_release_open((sw_package_source){.bytes = sw_buf_view(&bytes)}, arena, &release, err))
+        return false;
+    const sw_digest digest = sw_sha256(sw_buf_view(&bytes));
+    const sw_digest_text name = sw_digest_hex(&digest);
+    SW_AUTO_FD int cached = job->cache_fd < 0 ? -1 : openat(job->cache_fd, name.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (!job->readers[worker])
+        job->readers[worker] = sw_package_reader_new();
+    SW_AUTO_FD int fd = -1;
+    sw_file_list files;
+    return (cached < 0 || sw_fd_write_all(cached, sw_buf_view(&bytes), err)) &&
+           sw_dir_make(job->out_fd, name.text, 0777, err) && sw_dir_open(job->out_fd, name.text, &fd, err) &&
+           sw_release_unpack(&release, job->readers[worker], fd, NULL, arena, &files, err);
+}
+
+static bool open_new_folder(const char *path, int *fd, sw_error **err)
+{
+    return !path || (sw_dir_make(AT_FDCWD, path, 0777, err) && sw_dir_open(AT_FDCWD, path, fd, err));
+}
+
+static bool run(char **arguments, sw_error **err)
+{
+    SW_AUTO(sw_arena) arena = sw_arena_new();
+    SW_AUTO_BUF sw_buf list = {0};
+    floor_job job = {.cache_fd = -1};
+    if (!sw_file_read(AT_FDCWD, arguments[1], 64 * SW_MIB, &list, err))
+        return false;
+    sw_str rest = sw_buf_view(&list);
+    for (sw_str line; sw_str_next_line(&rest, &line);)
+        SW_PUSH(arena, &job.lines, sw_arena_str(arena, line));
+    if (!sw_equal(arguments[0], "unpack"))
+        return sw_equal(arguments[0], "stat") ? stat_all(&job, err) : fetch_all(&job, err);
+    return open_new_folder(arguments[2], &job.out_fd, err) && open_new_folder(arguments[3], &job.cache_fd, err) &&
+           sw_parallel_for(job.lines.count, unpack_one, &job, err);
+}
+
+int main(int argc, char **argv)
+{
+    SW_AUTO(sw_error) err = NULL;
+    if (argc < 3 || (sw_equal(argv[1], "unpack") && argc < 4))
+        return SW_USAGE;
+    if (run(argv + 1, &err))
+        return 0;
+    fprintf(stderr, "floor: %s\n", err ? err->messages[0] : "failed");
+    return 1;
+}

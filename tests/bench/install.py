@@ -1,0 +1,117 @@
+"""Installs beside bun, uv and pnpm: the same files from one nginx on loopback, in turns, with the floor.
+
+Usage: ./dev bench install [--runs N] [--only TOOL,...] [--json FILE] [CASE...]
+A CASE is a number of packages, big, deep, or real (which needs SWPM_TEST_REPOS)."""
+
+import argparse
+import json
+import os
+import statistics
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from installers import corpus
+from installers.contestants import Bun, Pnpm, Swpm, Uv, discard, timed
+from installers.delay import delayed
+from support.servers import free_port, static_server
+from support.user import BUILD, User
+
+ROUND_TRIP_SECONDS = 0.030
+NO_OP_REPEATS = 5
+COLUMNS = ("swpm", "bun", "uv", "pnpm", "floor")
+
+
+class Floor:
+    name = "floor"
+    copying = ()
+
+    def __init__(self, folder, web, url, swpm):
+        self.folder, self.web, self.url, self.swpm = folder, web, url, swpm
+        folder.mkdir()
+
+    def prepare(self, state, trash):
+        packages = sorted((self.web / "swpm/packages").rglob("*.swpkg"))
+        discard(self.folder / "out", trash)
+        if state == "no-op":
+            self.arguments, lines = ["stat", "list"], (self.swpm.project / ".swpm/skills").rglob("*")
+        elif state != "warm" and len(packages) == 1 and packages[0].stat().st_size < 1 << 20:
+            files = [self.web / "swpm/head", *(self.web / "swpm/tile/0").rglob("1"), *packages]
+            self.arguments, lines = ["fetch", "list"], [f"{self.url}/{path.relative_to(self.web)}" for path in files]
+        else:
+            self.arguments, lines = ["unpack", "list", "out/skills", *["out/cache"] * (state != "warm")], packages
+        (self.folder / "list").write_text("".join(f"{line}\n" for line in lines))
+
+    def run(self, flags=()):
+        return timed([BUILD / "tests/floor", *self.arguments], self.folder, {})
+
+
+def publish(packages, scratch, url, with_peers):
+    author, web = User(scratch / "author"), scratch / "web"
+    author.ensure_key()
+    author.registry("init", web / "swpm", "--open")
+    author.add_registry(web / "swpm")
+    author.swpm("publish", *(corpus.write_folder(package, author.project) for package in packages))
+    for package in packages if with_peers else ():
+        corpus.write_npm(package, web / "npm", f"{url}/npm")
+        corpus.write_wheel(package, web / "simple")
+
+
+def race(contestants, state, copying, runs, trash):
+    times = {contestant.name: [] for contestant in contestants}
+    for turn in range(runs * (NO_OP_REPEATS if state == "no-op" else 1) + 1):
+        for contestant in contestants:
+            contestant.prepare(state, trash)
+            if state != "no-op":
+                os.sync()
+            elapsed = contestant.run(contestant.copying if copying else ())
+            times[contestant.name] += [elapsed] * (turn > 0)
+    return {name: statistics.median(values) for name, values in times.items()}
+
+
+def measure(case, options):
+    packages, wanted = corpus.real() if case == "real" else corpus.generated(case)
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="swpm-bench-")))
+        web, trash, port = scratch / "web", scratch / "trash", free_port()
+        web.mkdir()
+        trash.mkdir()
+        url = f"http://127.0.0.1:{port}"
+        publish(packages, scratch, url, options.only != ["swpm"])
+        types = "location /npm/ { default_type application/json; } location /simple/ { default_type text/html; }"
+        server = stack.enter_context(static_server(web, extra=types, port=0 if case == "deep" else port, log=False))
+        if case == "deep":
+            stack.enter_context(delayed(port, server.port, ROUND_TRIP_SECONDS))
+        installers = [kind(scratch / kind.name, url, wanted) for kind in (Swpm, Bun, Uv, Pnpm) if kind.name in options.only]
+        floor = [] if case == "deep" else [Floor(scratch / "floor", web, url, installers[0])]
+        states = [("cold", False), ("restore", False), ("warm", False), ("warm", True), ("no-op", False)]
+        for state, copying in states[: 1 if case == "deep" else None]:
+            medians = race(installers + floor, state, copying, options.runs, trash)
+            for installer in installers:
+                assert installer.installed_count() >= len(packages), installer.name
+            label = f"warm, peers {'copying' if copying else 'linking'}" if state == "warm" else state
+            yield {"case": case, "state": label, **medians}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    real = ["real"] * bool(os.environ.get("SWPM_TEST_REPOS"))
+    parser.add_argument("cases", nargs="*", default=["1", "50", "500", "big", "deep", *real])
+    parser.add_argument("--runs", type=int, default=7)
+    parser.add_argument("--only", type=lambda text: text.split(","), default=COLUMNS)
+    parser.add_argument("--json", type=Path)
+    options = parser.parse_args()
+    print("Medians in ms; in brackets, that time divided by swpm's.\n")
+    print(f"| Packages | Install | {' | '.join(COLUMNS)} |\n|---|---|{'---:|' * len(COLUMNS)}")
+    rows = []
+    for case in options.cases:
+        for row in measure(case, options):
+            others = [f"{row[name]:.1f} ({row[name] / row['swpm']:.2f})" if name in row else "" for name in COLUMNS[1:]]
+            print(f"| {case} | {row['state']} | {row['swpm']:.1f} | {' | '.join(others)} |", flush=True)
+            rows.append(row)
+    if options.json:
+        options.json.write_text(json.dumps(rows, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()
