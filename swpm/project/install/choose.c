@@ -65,11 +65,11 @@ static bool explain_unknown_name(sw_job *job, const char *name, const char *depe
     return sw_error_hint(err, "try `swpm search %s`; --registry chooses another registry, and `./` a folder", name);
 }
 
-static void find_obstacle(chooser *c, const sw_entry *entry, const sw_revocations *revocations, sw_candidate *candidate)
+static void find_obstacle(chooser *c, const sw_link *home, const sw_entry *entry, const sw_revocations *revocations, sw_candidate *candidate)
 {
     sw_job *job = c->job;
     const sw_release_status status = sw_revocations_status(revocations, entry->subject, entry->version, &entry->signer);
-    const int64_t minimum_age = sw_policy_minimum_age(job->policy);
+    const int64_t minimum_age = home->config->has_identity ? sw_policy_minimum_age(job->policy) : 0;
     const sw_pin *locked = sw_lock_find(&job->old_lock, entry->subject);
     if (status.state != SW_RELEASE_LIVE) {
         const char *reason = status.cause->reason;
@@ -107,7 +107,7 @@ static bool offer_releases(chooser *c, const char *name, const char *dependent, 
     sw_candidate yanked_pin = {0};
     SW_EACH (entry, &releases) {
         sw_candidate candidate = {name, (*entry)->version, (*entry)->dependencies, .data = *entry};
-        find_obstacle(c, *entry, revocations, &candidate);
+        find_obstacle(c, home, *entry, revocations, &candidate);
         if (candidate.obstacle && !candidate.refused && locked && sw_equal(locked->version, candidate.version))
             yanked_pin = candidate;
         else

@@ -180,13 +180,24 @@ bool sw_job_add_source(sw_job *job, const sw_addition *addition, const sw_spec *
     return true;
 }
 
+/* A tree URL runs its ref and folder together, and the pin tells where they part. */
+static bool is_from(sw_arena *arena, const sw_pin *pin, const sw_git_source *source)
+{
+    sw_git_source pinned;
+    if (!source->unsettled)
+        return sw_equal(pin->source, sw_git_source_text(arena, source));
+    return sw_git_source_parse(arena, pin->source, &pinned, NULL) && pinned.ref &&
+           sw_equal(pinned.repository, source->repository) && strlen(source->ref) >= strlen(pinned.ref) &&
+           sw_path_is_within(sw_path_join(arena, pinned.ref, pin->path ? pin->path : ""), source->ref);
+}
+
 static bool repin_git(sw_job *job, const sw_want *want, const sw_git_source *source, bool update, sw_item *item,
                       sw_error **err)
 {
     const sw_pin *locked = item->locked;
     const char *text = sw_git_source_text(job->arena, source);
     const char *path = want->path ? want->path : *source->path ? source->path : NULL;
-    const bool answers = locked && locked->kind == SW_PIN_GIT && (source->unsettled || sw_equal(locked->source, text)) &&
+    const bool answers = locked && locked->kind == SW_PIN_GIT && is_from(job->arena, locked, source) &&
                          (!path || sw_equal(path, ".") || sw_equal(locked->path, path));
     if (answers && (!update || job->options->frozen)) {
         item->pin = *locked;
