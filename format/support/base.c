@@ -1,6 +1,7 @@
 /* The one allocator, and the helpers behind scope-bound cleanup. */
 #include "format/support/base.h"
 #include "format/support/buf.h"
+#include "format/support/platform.h"
 #include <errno.h>
 #include <unistd.h>
 
@@ -11,14 +12,21 @@ static void *checked(void *memory)
     return memory;
 }
 
+static void *prepared(void *memory, size_t size)
+{
+    if (size >= SW_LARGE_PAGE_BYTES)
+        sw_platform_prefer_large_pages(memory, size);
+    return checked(memory);
+}
+
 void *sw_alloc(size_t size)
 {
-    return checked(calloc(1, size ? size : 1));
+    return prepared(calloc(1, size ? size : 1), size);
 }
 
 void *sw_realloc(void *memory, size_t size)
 {
-    return checked(realloc(memory, size ? size : 1));
+    return prepared(realloc(memory, size ? size : 1), size);
 }
 
 char *sw_strdup(const char *text)

@@ -1,6 +1,5 @@
 /* Lines of tab-separated fields. */
 #include "swpm/project/fields.h"
-#include <inttypes.h>
 
 void sw_fields_begin(sw_buf *out, char tag)
 {
@@ -23,7 +22,12 @@ void sw_fields_add(sw_buf *out, const char *text)
 
 void sw_fields_add_number(sw_buf *out, uint64_t number)
 {
-    sw_buf_printf(out, "\t%" PRIu64, number);
+    char text[sizeof "\t18446744073709551615"], *start = text + sizeof text;
+    do
+        *--start = (char)('0' + number % 10);
+    while (number /= 10);
+    *--start = '\t';
+    sw_buf_add_bytes(out, start, (size_t)(text + sizeof text - start));
 }
 
 void sw_fields_end(sw_buf *out)
@@ -44,6 +48,7 @@ char sw_fields_next_line(sw_fields *fields)
         return '\0';
     fields->next_line = fields->line_end + 1;
     fields->field = line + 2;
+    fields->has_escapes = memchr(line, '\\', (size_t)(fields->line_end - line));
     return *line;
 }
 
@@ -69,14 +74,14 @@ const char *sw_fields_take(sw_fields *fields)
     end = end ? end : fields->line_end;
     *end = '\0';
     fields->field = end + 1;
-    char *escape = strchr(start, '\\');
-    if (escape)
-        unescape(escape);
-    return *start ? start : NULL;
+    if (fields->has_escapes && memchr(start, '\\', (size_t)(end - start)))
+        unescape(start);
+    return end > start ? start : NULL;
 }
 
 uint64_t sw_fields_take_number(sw_fields *fields)
 {
     uint64_t number = 0;
-    return sw_str_to_u64(sw_str_from(sw_fields_take(fields)), &number) ? number : 0;
+    const char *text = sw_fields_take(fields);
+    return text && sw_str_to_u64((sw_str){text, (size_t)(fields->field - 1 - text)}, &number) ? number : 0;
 }

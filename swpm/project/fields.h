@@ -12,6 +12,7 @@ void sw_fields_end(sw_buf *out);
 typedef struct {
     char *next_line, *end;
     char *field, *line_end;
+    bool has_escapes;
 } sw_fields;
 
 sw_fields sw_fields_open(char *text, size_t length);

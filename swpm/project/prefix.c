@@ -74,6 +74,11 @@ void sw_prefix_write(const sw_prefix *prefix, sw_buf *out)
     sw_fields_add(out, sw_platform_boot_id(arena));
     sw_fields_add(out, prefix->inputs);
     sw_fields_add(out, prefix->settings);
+    size_t copy_count = 0;
+    SW_EACH (record, &prefix->records)
+        copy_count += record->copies.count;
+    sw_fields_add_number(out, prefix->records.count);
+    sw_fields_add_number(out, copy_count);
     sw_fields_end(out);
     SW_EACH (record, &prefix->records)
         write_record(record, out);
@@ -90,11 +95,15 @@ static bool parse(sw_fields fields, sw_arena *arena, sw_prefix *prefix, sw_error
     prefix->restarted = !sw_equal(sw_fields_take(&fields), sw_platform_boot_id(arena));
     prefix->inputs = sw_fields_take(&fields);
     prefix->settings = sw_fields_take(&fields);
-    for (char tag; (tag = sw_fields_next_line(&fields));) {
-        if (tag == TAG_SKILL)
-            SW_PUSH(arena, &prefix->records, read_record(&fields));
-        else if (tag == TAG_COPY && prefix->records.count)
-            SW_PUSH(arena, &prefix->records.items[prefix->records.count - 1].copies, read_copy(&fields));
+    /* The seal vouches for the counts. */
+    prefix->records.capacity = sw_fields_take_number(&fields);
+    prefix->records.items = SW_ARENA_ARRAY(arena, sw_record, prefix->records.capacity);
+    sw_copy *copies = SW_ARENA_ARRAY(arena, sw_copy, sw_fields_take_number(&fields));
+    for (char tag = sw_fields_next_line(&fields); tag == TAG_SKILL;) {
+        sw_record record = read_record(&fields);
+        for (record.copies.items = copies; (tag = sw_fields_next_line(&fields)) == TAG_COPY; record.copies.count++)
+            *copies++ = read_copy(&fields);
+        SW_PUSH(arena, &prefix->records, record);
     }
     return true;
 }
