@@ -2,6 +2,7 @@
 #include "swpm/sources/http.h"
 #include "format/support/clock.h"
 #include "format/support/path.h"
+#include "format/support/variable.h"
 #include "swpm/sources/http_transfer.h"
 
 enum {
@@ -49,15 +50,9 @@ void sw_http_free(sw_http *http)
     free(http);
 }
 
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static bool read_number(const char *name, uint64_t min, uint64_t max, uint64_t *value, sw_error **err)
 {
-    const char *text = variable(name);
+    const char *text = sw_variable(name, NULL);
     if (!text || (sw_str_to_u64(sw_str_from(text), value) && *value >= min && *value <= max))
         return true;
     return sw_error_usage(err, "%s must be a whole number from %d to %d, not `%s`", name, (int)min, (int)max, text);
@@ -73,14 +68,14 @@ static bool start(sw_http *http, sw_error **err)
     const sw_curl *curl = sw_curl_load(err);
     if (!curl)
         return false;
-    const char *netrc = variable("NETRC");
+    const char *netrc = sw_variable("NETRC", NULL);
     if (!netrc && http->context->user_home)
         netrc = sw_path_join(http->arena, http->context->user_home, ".netrc");
     http->settings = (sw_transfer_settings){
         .curl = curl,
         .stall_seconds = (long)stall_seconds,
         .retries = (int)retries,
-        .ca_file = variable("SWPM_CA_FILE") ? variable("SWPM_CA_FILE") : variable("SSL_CERT_FILE"),
+        .ca_file = sw_variable("SWPM_CA_FILE", sw_variable("SSL_CERT_FILE", NULL)),
         .netrc_file = netrc && sw_file_exists(AT_FDCWD, netrc) ? netrc : NULL,
     };
     http->multi = curl->curl_multi_init();

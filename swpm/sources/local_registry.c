@@ -88,11 +88,11 @@ static bool top_up(const local_registry *local, const sw_secret_key *key, sw_err
     sw_strings names = {0};
     sw_store *store = NULL;
     sw_outbox *outbox = NULL;
-    SW_AUTO(sw_reader) reader = NULL;
+    sw_reader *reader = NULL;
     if (!sw_dir_list(AT_FDCWD, shipped, local->arena, &names, err) ||
         !sw_outbox_open(local->context, local->arena, &outbox, err) ||
         !sw_store_open(local->context, local->location, &(sw_store_options){0}, local->arena, &store, err) ||
-        !sw_reader_open(&(sw_reader_options){.fetch = sw_store_fetch_files, .user = store}, &reader, err))
+        !sw_store_open_reader(store, (sw_reader_options){0}, &reader, err))
         return false;
     SW_AUTO(sw_submission) trial = sw_submission_new(reader, key);
     SW_VEC(sw_change) changes = {0};

@@ -5,11 +5,6 @@
 #include "swpm/sources/blobs.h"
 #include "swpm/sources/registry_memory.h"
 
-static void release_reader(void *reader)
-{
-    sw_reader_free(reader);
-}
-
 uint64_t sw_mirror_target_size_of(const sw_mirror_target *target, const char *path)
 {
     return target->store ? target->store->size_of(target->store, path) : 0;
@@ -38,13 +33,9 @@ bool sw_mirror_target_open(sw_context *context, const char *location, const sw_s
         return false;
     if (!out->note.present)
         return !options->listed || check_is_free(out, err);
-    const sw_reader_options reading = {
-        .fetch = sw_store_fetch_files, .user = out->store, .identity = &out->note.identity};
     SW_AUTO(sw_error) failure = NULL;
-    if (sw_reader_open(&reading, &out->reader, &failure)) {
-        sw_arena_own(arena, out->reader, release_reader);
+    if (sw_store_open_reader(out->store, (sw_reader_options){.identity = &out->note.identity}, &out->reader, &failure))
         return true;
-    }
     /* An unfinished or damaged copy is finished or mended; one that cannot be read may well be newer than the source.
      */
     return failure->kind == SW_REFUSED || sw_error_is(failure, "not_a_registry") ||

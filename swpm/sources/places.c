@@ -44,7 +44,8 @@ bool sw_place_open(sw_context *context, const sw_registry_config *config, const 
 {
     sw_store_options options = {
         .personal = is_personal(config, location), .ca_file = config->ca_file, .timeout_seconds = timeout_seconds};
-    if (options.personal) {
+    options.credentials.netrc = options.personal;
+    if (options.personal && config->trusted_name) {
         SW_AUTO_FREE char *prefix = variable_prefix(config, location);
         options.credentials = (sw_credentials){.token = secret(prefix, "TOKEN", arena),
                                                .user = secret(prefix, "USERNAME", arena),
@@ -68,6 +69,8 @@ void sw_place_explain_denial(const sw_registry_config *config, const char *locat
         sw_error_hint(err, "check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_REGION");
     } else if (!sw_url_is_https(location) && !sw_url_is_loopback(location)) {
         sw_error_hint(err, "credentials never cross a network unencrypted; use the registry's https:// address");
+    } else if (!config->trusted_name) {
+        sw_error_hint(err, "give valid credentials in ~/.netrc, or add it with `swpm registry add` to use a token");
     } else {
         SW_AUTO_FREE char *prefix = variable_prefix(config, location);
         sw_error_hint(err, "give valid credentials in %s_TOKEN, in %s_USERNAME and %s_PASSWORD, or in ~/.netrc", prefix,

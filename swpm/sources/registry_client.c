@@ -48,11 +48,6 @@ bool sw_client_store(sw_client *client, size_t place, sw_store **out, sw_error *
     return true;
 }
 
-static void release_reader(void *reader)
-{
-    sw_reader_free(reader);
-}
-
 static bool brings_revocations(const sw_registry_memory *memory, const sw_registry_state *state)
 {
     const sw_digest known = sw_sha256(sw_buf_view(&memory->revocations->text));
@@ -68,17 +63,14 @@ static bool open_reader(sw_client *client, sw_error **err)
     if (!sw_client_store(client, client->place, &store, err) || !sw_expectation_load(expected, NULL, err))
         return false;
     const sw_reader_options options = {
-        .fetch = sw_store_fetch_files,
-        .user = store,
         .identity = client->config->has_identity ? &client->config->identity : NULL,
         .known_roots = memory->roots,
         .known_revocations = memory->known ? sw_buf_view(&memory->revocations->text) : (sw_str){0},
         .preview = client->options.will_resolve && store->remote,
     };
     sw_reader *reader = NULL;
-    if (!sw_reader_open(&options, &reader, err))
+    if (!sw_store_open_reader(store, options, &reader, err))
         return false;
-    sw_arena_own(client->arena, reader, release_reader);
     const sw_registry_state *state = sw_reader_state(reader);
     /* Writing has the registry sign a new head, so there an old one is no reason to stop. */
     const bool may_be_old = !store->remote || client->options.skip_mirrors;

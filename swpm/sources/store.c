@@ -61,7 +61,7 @@ static bool keep_file(void *user, size_t index, sw_body *body, sw_error **err)
     return true;
 }
 
-bool sw_store_fetch_files(void *store, sw_registry_file *files, size_t count, sw_error **err)
+static bool fetch_files(void *store, sw_registry_file *files, size_t count, sw_error **err)
 {
     SW_AUTO_FREE sw_store_request *requests = sw_alloc((count + 1) * sizeof(*requests));
     for (size_t i = 0; i < count; i++) {
@@ -69,4 +69,16 @@ bool sw_store_fetch_files(void *store, sw_registry_file *files, size_t count, sw
         requests[i] = (sw_store_request){path, files[i].max_bytes, .optional = !sw_equal(path, SW_HEAD_PATH)};
     }
     return ((sw_store *)store)->get(store, &(sw_store_batch){requests, count, NULL, keep_file, files}, err);
+}
+
+static void release_reader(void *reader)
+{
+    sw_reader_free(reader);
+}
+
+bool sw_store_open_reader(sw_store *store, sw_reader_options options, sw_reader **out, sw_error **err)
+{
+    options.fetch = fetch_files;
+    options.user = store;
+    return sw_reader_open(&options, out, err) && sw_arena_own(store->arena, *out, release_reader);
 }

@@ -1,6 +1,6 @@
 /* A place that holds a registry's files: a folder, a web server, an S3 bucket or one tar file. None is trusted. */
 #pragma once
-#include "keys/registry/files.h"
+#include "keys/registry/reader.h"
 #include "swpm/sources/http.h"
 
 #define SW_MIRROR_NOTE_PATH "mirror" /* The first file that `swpm mirror` writes, which marks a place as a mirror. */
@@ -55,8 +55,8 @@ bool sw_location_is_remote(const char *location);
 
 SW_MUST_CHECK bool sw_store_get(sw_store *store, const sw_store_request *request, const char *spool_dir, sw_body *out,
                                 bool *found, sw_error **err);
-/* The sw_registry_fetch of keys/registry/files.h, with a store for `user`. */
-bool sw_store_fetch_files(void *store, sw_registry_file *files, size_t count, sw_error **err);
+/* A verifying reader over the store, which lasts as long as it does. `options` needs no `fetch` or `user`. */
+SW_MUST_CHECK bool sw_store_open_reader(sw_store *store, sw_reader_options options, sw_reader **out, sw_error **err);
 
 /* Sends one request to a web server's store, with its credentials. `request.url` is a path under the location. */
 SW_MUST_CHECK bool sw_store_send(sw_store *store, sw_http_request request, sw_http_response *out, sw_error **err);

@@ -1,6 +1,7 @@
 /* An S3 bucket as a store. libcurl signs the requests, with the keys in the usual AWS variables. */
 #include "format/support/codec.h"
 #include "format/support/map.h"
+#include "format/support/variable.h"
 #include "swpm/sources/registries.h"
 #include "swpm/sources/store_web.h"
 #include "swpm/sources/url.h"
@@ -23,12 +24,6 @@ typedef struct {
     upload queue[MAX_QUEUED_UPLOADS];
     size_t queued;
 } bucket_store;
-
-static const char *variable(const char *name, const char *fallback)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : fallback;
-}
 
 static const char **start_headers(const bucket_store *bucket, const sw_digest *content, sw_arena *arena, size_t *count)
 {
@@ -184,7 +179,7 @@ static bool locate(sw_context *context, const char *location, const char *region
         return sw_error_usage(err, "`%s` may hold only letters, digits and `._-/`, with the bucket in lower case",
                               location);
     bucket->prefix = *path ? sw_arena_format(bucket->arena, "%s/", path + 1) : "";
-    const char *endpoint = variable("AWS_ENDPOINT_URL_S3", variable("AWS_ENDPOINT_URL", NULL));
+    const char *endpoint = sw_variable("AWS_ENDPOINT_URL_S3", sw_variable("AWS_ENDPOINT_URL", NULL));
     if (endpoint && !sw_location_parse(context, endpoint, NULL, bucket->arena, &endpoint, err))
         return sw_error_wrap(err, "cannot use AWS_ENDPOINT_URL");
     if (!endpoint && !sw_str_contains(name, ".")) { /* A dotted name would not match the certificate. */
@@ -203,18 +198,18 @@ bool sw_store_open_s3(sw_context *context, const char *location, const sw_store_
 {
     bucket_store *bucket = SW_ARENA_NEW(arena, bucket_store);
     bucket->arena = arena;
-    const char *region = variable("AWS_REGION", variable("AWS_DEFAULT_REGION", "us-east-1"));
+    const char *region = sw_variable("AWS_REGION", sw_variable("AWS_DEFAULT_REGION", "us-east-1"));
     if (!locate(context, location, region, bucket, err))
         return false;
     sw_store_options signing = *options;
     signing.credentials = (sw_credentials){0};
-    if (options->personal && variable("AWS_ACCESS_KEY_ID", NULL)) {
-        signing.credentials = (sw_credentials){.user = variable("AWS_ACCESS_KEY_ID", NULL),
-                                               .password = variable("AWS_SECRET_ACCESS_KEY", ""),
+    if (options->personal && sw_variable("AWS_ACCESS_KEY_ID", NULL)) {
+        signing.credentials = (sw_credentials){.user = sw_variable("AWS_ACCESS_KEY_ID", NULL),
+                                               .password = sw_variable("AWS_SECRET_ACCESS_KEY", ""),
                                                .aws_signing = sw_arena_format(arena, "aws:amz:%s:s3", region)};
-        if (variable("AWS_SESSION_TOKEN", NULL))
+        if (sw_variable("AWS_SESSION_TOKEN", NULL))
             bucket->token_header =
-                sw_arena_format(arena, "x-amz-security-token: %s", variable("AWS_SESSION_TOKEN", ""));
+                sw_arena_format(arena, "x-amz-security-token: %s", sw_variable("AWS_SESSION_TOKEN", ""));
     }
     const sw_str name = sw_url_authority(location);
     sw_web_store_start(context, sw_arena_format(arena, "%s%s", bucket->bucket_url, name.data + name.length), &signing,

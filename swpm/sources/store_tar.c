@@ -22,6 +22,7 @@ typedef struct {
     sw_map members;
     uint64_t end;           /* Of the last whole member, on opening. */
     struct archive *writer; /* Between the first put and a flush. */
+    bool abandoned;
 } tar_store;
 
 typedef struct archive archive_reader;
@@ -97,6 +98,16 @@ static bool writing_failed(const tar_store *tar, sw_error **err)
     return sw_error_set_errno(err, errnum > 0 ? errnum : EIO, "cannot write to `%s`", tar->store.location);
 }
 
+static la_ssize_t write_piece(struct archive *writer, void *store, const void *bytes, size_t length)
+{
+    const tar_store *tar = store;
+    SW_AUTO(sw_error) failure = NULL;
+    if (tar->abandoned || sw_fd_write_all(tar->fd, (sw_str){bytes, length}, &failure))
+        return (la_ssize_t)length;
+    archive_set_error(writer, failure->errnum, "a write failed");
+    return -1;
+}
+
 static bool start_writing(tar_store *tar, sw_error **err)
 {
     if (ftruncate(tar->fd, (off_t)tar->end) != 0 || lseek(tar->fd, 0, SEEK_END) < 0)
@@ -105,7 +116,7 @@ static bool start_writing(tar_store *tar, sw_error **err)
     archive_write_set_format_gnutar(tar->writer);
     archive_write_set_bytes_per_block(tar->writer, PIECE_BYTES);
     archive_write_set_bytes_in_last_block(tar->writer, 1);
-    return archive_write_open_fd(tar->writer, tar->fd) == ARCHIVE_OK || writing_failed(tar, err);
+    return archive_write_open(tar->writer, tar, NULL, write_piece, NULL) == ARCHIVE_OK || writing_failed(tar, err);
 }
 
 static bool write_content(tar_store *tar, const sw_body *body, sw_error **err)
@@ -156,10 +167,8 @@ static bool tar_flush(sw_store *store, sw_error **err)
 static void tar_close(void *store)
 {
     tar_store *tar = store;
-    if (tar->writer) {
-        archive_write_fail(tar->writer); /* Or it would pad a half-written member to look whole. */
-        archive_write_free(tar->writer);
-    }
+    tar->abandoned = true; /* Closing the writer pads a half-written member, which must not come to look whole. */
+    archive_write_free(tar->writer);
     close(tar->fd);
 }
 

@@ -82,7 +82,8 @@ def test_the_one_file_is_plain_tar_with_the_head_last_and_is_itself_a_source(use
 
 def test_a_refresh_with_nothing_new_is_one_request(user, registry, inside):
     with unruly_server(registry) as site:
-        inside.swpm("mirror", site.url, "copy")
+        inside.swpm("mirror", site.url, "copy", env={"SWPM_REGISTRY_SOURCE_TOKEN": "for another registry"})
+        assert site.credentials() == set()
         site.seen.clear()
         assert "up to date" in inside.swpm("mirror", site.url, "copy").stderr
         assert [path for path, _ in site.seen] == ["/head"]

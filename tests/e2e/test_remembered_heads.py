@@ -88,6 +88,8 @@ def test_a_frozen_head_is_refused_over_the_network_until_the_user_allows_it(user
     time.sleep(2.1)
     error = user.swpm("install", "notes", "--json", status=3).json["error"]
     assert error["code"] == "stale_head"
+    assert "--max-age never" in user.swpm("mirror", "team", "copy", status=3).stderr
+    user.swpm("mirror", "team", user.folder / "copy", "--max-age", "never")
     user.swpm("registry", "set", "team", "--mirror", registry)
     user.swpm("owner", "list", "notes")
     user.swpm("registry", "set", "team", "--no-mirrors")

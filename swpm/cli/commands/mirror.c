@@ -21,7 +21,6 @@ static bool source_at(cli_context *cli, const sw_registries *registries, const c
     *out = (sw_registry_config){.name = "source",
                                 .origin = SW_REGISTRY_USER,
                                 .location = location,
-                                .trusted_name = "source",
                                 .trusted_location = location,
                                 .max_age = SW_DEFAULT_MAX_AGE};
     SW_EACH (known, &registries->all) {
@@ -57,8 +56,10 @@ static bool find_source(cli_context *cli, const char *destination, sw_registry_c
 static bool apply_flags(cli_context *cli, sw_registry_config *source, sw_error **err)
 {
     const char *identity = cli_flag_value(cli, "id");
+    const char *max_age = cli_flag_value(cli, "max-age");
     source->has_identity |= identity != NULL;
-    return !identity || sw_identity_parse(identity, &source->identity, err) ||
+    return ((!identity || sw_identity_parse(identity, &source->identity, err)) &&
+            (!max_age || sw_max_age_parse(max_age, &source->max_age, err))) ||
            sw_error_reclassify(err, SW_USAGE, "usage");
 }
 
@@ -166,8 +167,11 @@ static bool mirror_run(void *invocation, sw_error **err)
     if (!find_source(cli, options.destination, &source, err) || !apply_flags(cli, &source, err) ||
         !read_wishes(cli, &options, err) || (cli_has_flag(cli, "locked") && !read_lock(cli, &source, &options, err)))
         return false;
-    if (!sw_mirror(cli->context, &source, &options, cli->arena, &report, err))
+    if (!sw_mirror(cli->context, &source, &options, cli->arena, &report, err)) {
+        if (sw_error_is(*err, "stale_head"))
+            sw_error_hint(err, "have the source refreshed, or copy it as it is with --max-age never");
         return sw_error_wrap(err, "cannot mirror `%s` to `%s`", cli_operand(cli, 0), cli_operand(cli, 1));
+    }
     if (cli->json)
         cli_print_json(cli, report_to_json(&options, &report));
     else
@@ -191,6 +195,9 @@ const cli_command cli_mirror = {
             {.name = "locked", .help = "Copy what this project's lock pins, git skills and wheels included"},
             {.name = "dry-run", .help = "List what would be added and revoked, and write nothing"},
             {.name = "repair", .help = "Copy again even what seems to be there"},
+            {.name = "max-age",
+             .value = "DURATION",
+             .help = "How old the source's head may be, when it is on the network"},
             {.name = "id", .value = "IDENTITY", .help = "Refuse a source that is not this registry"},
             {0},
         },
