@@ -9,7 +9,7 @@ add_custom_command(OUTPUT sandbox_filter.c COMMAND sandbox_filter_compile sandbo
 add_executable(swpm-sandbox ${sandbox_dir}/main_linux.c ${sandbox_dir}/landlock_linux.c ${sandbox_dir}/broker_linux.c
                             swpm/run/family_linux.c sandbox_filter.c)
 # It is static, for its starting time, and so cannot have the sanitizers. It allocates nothing, and UBSan can trap.
-target_link_options(swpm-sandbox PRIVATE -static -fno-sanitize=all)
+target_link_options(swpm-sandbox PRIVATE -static-pie -fno-sanitize=all)
 target_compile_options(swpm-sandbox PRIVATE -fno-sanitize=all)
 if(SWPM_SANITIZE)
   target_compile_options(swpm-sandbox PRIVATE -fsanitize=undefined -fsanitize-undefined-trap-on-error)

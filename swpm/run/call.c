@@ -292,6 +292,9 @@ static bool pass_through(passage *way, json_t **result, sw_error **err)
         return false;
     way->skill = way->callable->subject.skill;
     way->record.subject = &way->callable->subject;
+    if (call->from_model && way->skill->user_only)
+        return sw_error_refuse(err, "user_only", "`%s` may be called by the user, and not by a model",
+                               way->skill->name);
     /* Someone who sees this argument takes the call for harmless, so it must be, whatever the skill makes of it. */
     way->record.dry_run |= json_is_true(json_object_get(call->arguments, "dry_run"));
 

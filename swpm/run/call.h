@@ -40,6 +40,7 @@ struct sw_call {
     bool dry_run;    /* No write grants, no network, and a copy of its state that is thrown away. */
     bool unconfined; /* Without the sandbox, unless policy forbids it. */
     bool offline;    /* Without the network, and a result that was reached without it is accepted. */
+    bool from_model; /* A model chose it, so a skill that is for users only is refused. */
     bool last;       /* No call follows, so keep no worker. */
 
     /* Who has confirmed this call beforehand, such as "flag". Never take it from a model. */
@@ -69,8 +70,9 @@ struct sw_call {
  *
  *     SW_INVALID_ARGUMENTS  invalid_arguments
  *     SW_NEEDS_CONSENT      needs_confirmation (details has "question"), declined, needs_grant
- *     SW_REFUSED            cannot_confine, task_limit, repeated_call, policy
+ *     SW_REFUSED            cannot_confine, task_limit, repeated_call, policy, user_only
  *     SW_FAILED             skill_error (it answered with a `status` of error, failed or failure, or an `error`),
- *                           skill_crashed, bad_result, timeout, output_limit, memory_limit, cancelled, not_runnable
+ *                           skill_crashed, bad_result, timeout, output_limit, memory_limit, process_limit, cancelled,
+ *                           not_runnable, no_python, secret_unavailable
  */
 SW_MUST_CHECK bool sw_runner_call(sw_runner *runner, const sw_call *call, json_t **result, sw_error **err);

@@ -167,14 +167,15 @@ def vault(user):
                         f"-dev-listen-address={address}", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
     def post(path, body):
-        request = urllib.request.Request(f"http://{address}/v1/{path}", json.dumps(body).encode(), {"X-Vault-Token": "root"})
+        request = urllib.request.Request(f"http://{address}/v1/{path}", json.dumps(body).encode())
+        request.add_header("X-Vault-Token", "root")
         try:
             return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).status
         except OSError:
             return None
 
     try:
-        wait_until(lambda: post("secret/data/team/my mail".replace(" ", "%20"), {"data": {"key": SECRET}}), 120)
+        wait_until(lambda: post("secret/data/team/my%20mail", {"data": {"key": SECRET}}), 120)
         wait_until(lambda: post("sys/mounts/org/kv", {"type": "kv-v2"}))
         wait_until(lambda: post("org/kv/data/a", {"data": {"key": "nested mount"}}))
         user.env |= {"VAULT_ADDR": f"http://{address}/", "VAULT_TOKEN": "root"}

@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-import subprocess
 import sys
 import zipfile
 
@@ -59,7 +58,7 @@ def test_wheels_are_pinned_installed_in_the_project_and_mirrored(user, new_user,
     lock = (user.project / "swpm.lock").read_text()
     assert all(digest in lock for digest in hashes) and lock.count(".whl") == 2
     assert call(user, "tiny").json == [1.5, 2.5]
-    assert subprocess.run([sys.executable, "-c", "import tinylib"], env=user.environment(), capture_output=True).returncode
+    user.run(sys.executable, "-c", "import tinylib", status=1)
     mirror = user.folder / "mirror"
     user.swpm("mirror", "team", mirror, "--locked")
 
@@ -80,7 +79,8 @@ def test_wheels_are_pinned_installed_in_the_project_and_mirrored(user, new_user,
 
 
 def test_what_the_system_has_needs_no_index(user, index):
-    user.publish("plain", requirements=["pyyaml>=5", "absent; python_version < '3'"], files={"main.py": "import yaml; print(1)"})
+    user.publish("plain", requirements=["pyyaml>=5", "absent; python_version < '3'"],
+                 files={"main.py": "import yaml; print(1)"})
     assert "warning" not in user.swpm("install", "plain").stderr
     assert call(user, "plain").json == 1 and not (user.project / ".swpm/python").exists()
 
@@ -91,7 +91,8 @@ def test_only_wheels_from_the_index_are_taken(user, index):
     (index / "sourceonly").mkdir(parents=True)
     shutil.make_archive(index / "sourceonly/sourceonly-1.0", "gztar", source.parent, source.name)
     list_files(index / "sourceonly")
-    user.publish("risky", requirements=["sourceonly", f"other @ {source.as_uri()}", str(source)], files={"main.py": "import sourceonly"})
+    user.publish("risky", requirements=["sourceonly", f"other @ {source.as_uri()}", str(source)],
+                 files={"main.py": "import sourceonly"})
     warnings = user.swpm("install", "risky").stderr
     assert "no wheel" in warnings and warnings.count("only packages from an index") == 2
     assert not (user.folder / "ran").exists() and "swpm update" in failure(user, "risky")["hint"]

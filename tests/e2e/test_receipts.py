@@ -51,7 +51,8 @@ def test_installs_grants_and_removals_are_recorded(user):
     user.swpm("install", "pid-step")
     user.swpm("grant", "pid-step", "--network")
     user.swpm("remove", "pid-step")
-    assert [(r["kind"], r["skill"]) for r in receipts(user)] == [(k, "pid-step") for k in ("install", "grant", "remove")]
+    recorded = [(receipt["kind"], receipt["skill"]) for receipt in receipts(user)]
+    assert recorded == [("install", "pid-step"), ("grant", "pid-step"), ("remove", "pid-step")]
 
 
 @pytest.mark.parametrize("rechained", [False, True])
@@ -91,7 +92,8 @@ def test_an_export_verifies_on_another_machine(used, new_user):
     assert auditor.swpm("receipts", "verify", export, "--key", key, "--head", earlier, "--json").json["receipts"] == 4
     auditor.swpm("receipts", "verify", export, "--key", base64.b64encode(bytes(32)).decode(), status=3)
 
-    for altered in (lines[1:], lines[:-1], [*lines[:-2], lines[-1]], [*lines[:3], lines[3].replace("ok", "no"), lines[4]],
+    for altered in (lines[1:], lines[:-1], [*lines[:-2], lines[-1]],
+                    [*lines[:3], lines[3].replace("ok", "no"), lines[4]],
                     [*lines[1:-1], lines[-1].replace('"first":7', '"first":8')], []):
         write_lines(export, altered)
         auditor.swpm("receipts", "verify", export, status=3)
@@ -102,7 +104,8 @@ def test_an_export_verifies_on_another_machine(used, new_user):
 
 def test_many_processes_write_one_chain(used):
     uses = json.dumps([{"type": "tool_use", "id": "c", "name": "echo", "input": {}}] * 100)
-    writers = [used.start("swpm", "run", "--for", "claude", "--args", uses, stdout=subprocess.DEVNULL) for _ in range(6)]
+    command = ["swpm", "run", "--for", "claude", "--args", uses]
+    writers = [used.start(*command, stdout=subprocess.DEVNULL) for _ in range(6)]
     used.swpm("receipts", "verify")
     assert [writer.wait() for writer in writers] == [0] * 6
     assert used.swpm("receipts", "verify", "--json").json["receipts"] == 6 + 2 * 600

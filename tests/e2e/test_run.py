@@ -21,7 +21,7 @@ def test_every_kind_of_entry_gets_its_arguments(user):
     class_skill(user, "waits", "import asyncio; await asyncio.sleep(0); return arguments", method="async def aexecute")
     script_skill(user, "script", "import helper; result = helper.same(arguments)", {"helper.py": "same = dict"})
     shell_skill(user, "shell", "cat")
-    write_skill(user.project / "skills/bang", entry="bin/go", files={"bin/go": "#!/usr/bin/env python3\nprint(input())"})
+    write_skill(user.project / "skills/bang", entry="x/go", files={"x/go": "#!/usr/bin/env python3\nprint(input())"})
     arguments = {"text": "żółć \"$(x)\"\n" * 20000, "number": 0.1}
     for name in ("plain", "waits", "script", "shell", "bang"):
         assert user.swpm("run", name, "--args", "-", input=json.dumps(arguments)).json == arguments
@@ -160,7 +160,8 @@ def test_state_beside_the_code_works_and_survives_an_update(user):
     assert snapshot(user.which("keeper")) == installed
     release("1.1.0", config="c2", table="t2")
     user.swpm("update")
-    assert call(user, "keeper", {"ledger.txt": "b"}).json == {"config.txt": "c1+mine", "table.txt": "t2", "ledger.txt": "ab"}
+    kept = call(user, "keeper", {"ledger.txt": "b"}).json
+    assert kept == {"config.txt": "c1+mine", "table.txt": "t2", "ledger.txt": "ab"}
 
 
 def test_a_class_cannot_change_the_code_that_runs(user):

@@ -80,7 +80,7 @@ def forbidden(user, around):
         "open with no access mode": f"os.open({notes!r}, 3)",
         "change a mode": f"os.chmod({notes!r}, 0o777)",
         "change a mode by descriptor": "os.fchmod(os.open(__file__, os.O_RDONLY), 0o777)",
-        "change a mode through a link": f"p = os.environ['TMPDIR'] + '/l'; os.symlink({notes!r}, p); os.chmod(p, 0o777)",
+        "change a mode through a link": f"os.symlink({notes!r}, p := os.getenv('TMPDIR') + '/l'); os.chmod(p, 0o777)",
         "change an owner": f"os.chown({notes!r}, os.getuid(), os.getgid())",
         "change a time": f"os.utime({notes!r}, (1, 1))",
         "make a set-user-id file": "os.open(os.environ['TMPDIR'] + '/s', os.O_CREAT | os.O_WRONLY, 0o4755)",

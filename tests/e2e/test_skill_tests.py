@@ -34,7 +34,7 @@ def outcomes(report):
 
 
 def test_examples_are_matched_as_subsets(user):
-    folder = shell_skill(user, "echo", "cat", parameters={"type": "object", "properties": {"n": {"type": "number"}}}, examples=[
+    folder = shell_skill(user, "echo", "cat", parameters={"n": {"type": "number"}}, examples=[
         {"arguments": {"n": 1, "more": [{"a": 1, "b": 2}]}, "result": {"n": 1.0, "more": [{"a": 1}]}},
         {"arguments": {"error": "shown"}, "result": {"error": "shown"}},
         {"arguments": {"more": [{"a": 1}]}, "result": {"more": [{"a": 2}]}},
@@ -46,7 +46,8 @@ def test_examples_are_matched_as_subsets(user):
 
 
 def test_tests_have_no_grants_and_keep_no_state(user):
-    shell_skill(user, "count", 'echo >> ~/n; echo "[$(wc -l < ~/n), \\"$MODE\\"]"', examples=[{"arguments": {}, "result": [1, ""]}] * 2)
+    shell_skill(user, "count", 'echo >> ~/n; echo "[$(wc -l < ~/n), \\"$MODE\\"]"',
+                examples=[{"arguments": {}, "result": [1, ""]}] * 2)
     user.swpm("grant", "count", "--env", "MODE=granted")
     assert call(user, "count").json == [1, "granted"]
     assert outcomes(user.swpm("test", "count", "--json").json) == ["passed"] * 2
@@ -100,7 +101,8 @@ def test_gmail_handler_cannot_be_confirmed_by_the_model_and_keeps_its_address_bo
     def add(name, *flags):
         contact = {"entry": {"contact_id": name, "display_name": name, "emails": [f"{name}@example.org"]}}
         call(skillware, "gmail-handler", {"action": "update_addressbook", "operation": "upsert", **contact}, *flags)
-        return f"{name}@example.org" in call(skillware, "gmail-handler", {"action": "resolve_recipients", "query": [name]}).stdout
+        found = call(skillware, "gmail-handler", {"action": "resolve_recipients", "query": [name]})
+        return f"{name}@example.org" in found.stdout
 
     assert add("kept") and not add("tried", "--dry-run")
     assert snapshot(real_repos / "skillware/skills/office/gmail_handler") == before

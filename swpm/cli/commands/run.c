@@ -9,6 +9,7 @@ static bool answer_vendor(cli_context *cli, sw_runner *runner, sw_call *call, sw
     json_t *answer;
     if (cli->operands.count || !call->arguments)
         return sw_error_usage(err, "with --for, --args holds the model's tool call, which names the skill itself");
+    call->from_model = true;
     call->last = false; /* A message may hold many calls. */
     if (!sw_vendor_find(cli_flag_value(cli, "for"), &vendor, err) ||
         !sw_tool_calls_answer(cli->project, runner, vendor, call->arguments, call, &answer, &cli->exit_status, err))

@@ -65,9 +65,9 @@ class Bundle:
             spec.origin = self.verified_path(spec.origin or loader.path)
             return extension(loader, spec)
 
-        machinery.SourceFileLoader.get_code = get_source_code  # type: ignore[method-assign,assignment]
-        machinery.SourcelessFileLoader.get_code = get_bytecode  # type: ignore[method-assign,assignment]
-        machinery.ExtensionFileLoader.create_module = create_extension  # type: ignore[method-assign,assignment]
+        machinery.SourceFileLoader.get_code = get_source_code  # type: ignore[assignment]
+        machinery.SourcelessFileLoader.get_code = get_bytecode  # type: ignore[assignment]
+        machinery.ExtensionFileLoader.create_module = create_extension  # type: ignore[assignment]
 
 
 current: Bundle

@@ -27,7 +27,7 @@ def is_met(name: str, rest: str) -> bool:
         from pip._vendor.packaging.requirements import InvalidRequirement, Requirement
     except ImportError:
         try:
-            from packaging.requirements import InvalidRequirement, Requirement  # type: ignore[assignment,no-redef]
+            from packaging.requirements import InvalidRequirement, Requirement  # type: ignore[assignment]
         except ImportError:
             return False
     try:
@@ -69,7 +69,7 @@ def download_what_can_be_had(unmet: list[str], keep: list[str], folder: Path) ->
 
     # One skill's impossible requirement must not leave the others without theirs.
     possible: list[str] = []
-    failed = {}
+    failed: dict[str, str] = {}
     for requirement in unmet:
         trial = folder / f"trial-{len(possible) + len(failed)}"
         trial.mkdir()

@@ -43,7 +43,7 @@ class BaseSkill:
         """For a bundle's own tests. A call's arguments have been validated before they get here."""
         schema = self.manifest.get("parameters")
         if schema:
-            import jsonschema
+            import jsonschema  # type: ignore[import]
 
             try:
                 jsonschema.validate(params, schema)

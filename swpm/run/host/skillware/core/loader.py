@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import swpm_bundle
-import yaml
+import yaml  # type: ignore[import]
 
 
 def _read(name: str) -> str:
