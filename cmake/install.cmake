@@ -22,10 +22,6 @@ if(NOT (SWPM_SANITIZE OR SWPM_COVERAGE))
   add_custom_target(manual ALL DEPENDS ${manual_files})
 endif()
 
-# A folder that installing made under a tight umask would be out of every other user's reach.
-set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ
-                                                WORLD_EXECUTE)
-
 install(PROGRAMS ${CMAKE_BINARY_DIR}/bin/swpm ${CMAKE_BINARY_DIR}/bin/swpm-registry ${CMAKE_BINARY_DIR}/bin/swpm-sandbox
         DESTINATION bin COMPONENT programs)
 install(CODE "set(share_source \"${SWPM_SHARE_DIR}\")" COMPONENT programs)

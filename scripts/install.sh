@@ -9,6 +9,7 @@ prefix=${1:-/usr/local}
 [[ $prefix == /* ]] || prefix=${SWPM_DEV_CALLER:-$PWD}/$prefix
 
 build_with_vectors
+umask 022 # So that every user of the machine can enter the folders.
 sudo=()
 mkdir -p "$prefix" 2>/dev/null && [[ -w $prefix ]] || sudo=(sudo)
 "${sudo[@]}" cmake --install build --prefix "$prefix" >/dev/null

@@ -1,6 +1,14 @@
-# Run while installing: replaces share/swpm. A file left by an older release would change its skill's digest.
+# Run while installing: copies share/swpm. Each shipped skill is replaced whole, as a stale file would change its digest.
 set(share_target "${CMAKE_INSTALL_PREFIX}/share/swpm")
-file(REMOVE_RECURSE "$ENV{DESTDIR}${share_target}/skills" "$ENV{DESTDIR}${share_target}/host")
+file(REAL_PATH "$ENV{DESTDIR}${share_target}" real_target)
+file(REAL_PATH "${share_source}" real_source)
+if(real_target STREQUAL real_source)
+  message(FATAL_ERROR "The prefix is the build folder itself; choose another.")
+endif()
+file(GLOB shipped RELATIVE "${share_source}" "${share_source}/skills/*")
+foreach(skill IN LISTS shipped)
+  file(REMOVE_RECURSE "$ENV{DESTDIR}${share_target}/${skill}")
+endforeach()
 
 # The executable bit is part of that digest too. The rest of the mode is not, and must not follow the builder's umask.
 file(GLOB_RECURSE share_files RELATIVE "${share_source}" "${share_source}/*")

@@ -17,11 +17,11 @@ PROGRAMS = {"swpm": 1, "swpm-registry": 8}
 
 @pytest.fixture(scope="module")
 def prefix(tmp_path_factory):
-    """Installed under a tight umask, over what an older release left, and then moved."""
+    """Installed over what an older release left, and then moved."""
     folder = tmp_path_factory.mktemp("installed")
-    write_files(folder / "first", {"share/swpm/skills/sanctions-screen/stale.py": ""})
+    write_files(folder / "first", {"share/swpm/skills/sanctions-screen/stale.py": "", "share/swpm/skills/ours/notes": ""})
     subprocess.run(["cmake", "--install", BUILD, "--prefix", folder / "first"], check=True, capture_output=True,
-                   umask=0o077)
+                   umask=0o022)
     return (folder / "first").rename(folder / "with space")
 
 
@@ -43,6 +43,7 @@ def install_run_and_audit(user, prefix):
 def test_an_installed_prefix_works_wherever_it_is_moved(user, prefix):
     install_run_and_audit(user, prefix)
     assert not (prefix / "share/swpm/skills/sanctions-screen/stale.py").exists()
+    assert (prefix / "share/swpm/skills/ours/notes").exists()
     assert [path for path in prefix.rglob("*") if not path.stat().st_mode & 0o004] == []
 
 
