@@ -33,11 +33,26 @@ static bool holds(const mirror *job, const char *path, uint64_t size)
     return sw_mirror_target_size_of(&job->target, path) == size;
 }
 
+/* A mirror is often the only news that its readers get, so it takes no list that leaves out what the log revokes. */
+static bool check_is_listed(const sw_revocations *list, const sw_entry *entry, sw_error **err)
+{
+    bool listed = true;
+    if (entry->kind == SW_LOG_REVOKE)
+        listed = sw_revocations_status(list, entry->subject, entry->version, NULL).state == SW_RELEASE_REVOKED;
+    if (entry->kind == SW_LOG_KEY_REVOKE)
+        listed = sw_revocations_find_key(list, entry->kind, &entry->subject_key) != NULL;
+    if (listed)
+        return true;
+    sw_error_refuse(err, "hidden_revocation", "its log has a revocation of `%s`, which its head leaves out",
+                    entry->subject);
+    return sw_error_hint(err, "its key may be stolen; tell whoever runs it");
+}
+
 static bool plan_release(void *user, const sw_entry *entry, sw_error **err)
 {
     mirror *job = user;
     if (!sw_mirror_carries(job->revocations, entry))
-        return true;
+        return check_is_listed(job->revocations, entry, err);
     const sw_digest_text digest = sw_digest_hex(&entry->package_digest);
     const sw_mirror_note *offer = &job->source_note;
     const bool wanted = job->options->everything
@@ -203,7 +218,9 @@ static bool has_head_of(const mirror *job, const sw_registry_state *source)
 {
     const sw_registry_state *held = job->target.reader ? sw_reader_state(job->target.reader) : NULL;
     return held && job->condition != SW_MIRROR_DAMAGED && held->root_version == source->root_version &&
-           sw_digest_equal(&held->checkpoint.root, &source->checkpoint.root) && held->signed_at >= source->signed_at;
+           sw_digest_equal(&held->checkpoint.root, &source->checkpoint.root) &&
+           sw_digest_equal(&held->revocations_digest, &source->revocations_digest) &&
+           held->signed_at >= source->signed_at;
 }
 
 static bool start_report(const mirror *job, const sw_registry_state *state)

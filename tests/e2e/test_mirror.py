@@ -143,6 +143,25 @@ def test_superseded_files_go_one_refresh_later(user, registry):
     assert generations[0] < generations[1] and not generations[0] <= generations[2]
 
 
+def test_a_mirror_follows_new_keys_and_a_new_epoch(user, registry, inside):
+    copy, backup = user.folder / "copy", user.folder / "backup"
+    user.swpm("mirror", "team", copy)
+    user.registry("rotate", registry, "online")
+    assert mirror(user, "team", copy)["changed"]
+    for suffix in ("", ".private"):
+        shutil.copytree(f"{registry}{suffix}", f"{backup}{suffix}")
+    user.publish("lost")
+    user.swpm("mirror", "team", copy)
+
+    user.registry("new-epoch", backup)
+    user.add_registry(backup)
+    user.publish("found")
+    assert added(mirror(user, "team", copy)) == ["found 1.0.0"]
+    inside.add_registry(copy)
+    inside.swpm("install", "found")
+    inside.swpm("audit", "--log", "team")
+
+
 def test_nothing_else_is_overwritten_and_no_mirror_is_rolled_back(user, registry, inside):
     old, new, other = (user.folder / name for name in ("old", "new", "other"))
     user.swpm("mirror", "team", old)

@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import shutil
 import time
 from pathlib import Path
 
 import pytest
+from support import registry_wire as wire
 from support.unruly import Exchange, unruly_server
 from support.user import snapshot
 
@@ -81,6 +83,24 @@ def test_a_fork_is_refused_and_kept_as_evidence(user, author, registry, site, ne
     assert evidence["offered"]["head"] == (fork / "head").read_text()
     site.root = registry
     assert "evidence" in user.swpm("audit", "--log", "team", status=3).text
+
+
+def test_a_head_that_hides_a_revocation_is_caught(user, author, registry, site, new_user):
+    (no_revocations,) = re.findall(r"(?m)^revoked .*", (registry / "head").read_text())
+    author.swpm("revoke", "notes@1.0.0", "--reason", "leaks notes")
+    user.swpm("owner", "list", "notes")
+    author.swpm("mirror", "team", "copy")
+    body = re.sub(r"(?m)^revoked .*", no_revocations, (registry / "head").read_text().split("\n\n")[0]) + "\n"
+    online_key = wire.Key.load(next(Path(f"{registry}.private").glob("online-*.key")))
+    (registry / "head").write_text(online_key.sign_note("swpm-head", body))
+
+    remembering = user.swpm("install", "notes", "--json", status=3).json["error"]
+    assert remembering["code"] == "hidden_revocation" and "both signed heads" in remembering["hint"]
+    newcomer = new_user("newcomer")
+    newcomer.add_registry(site.url)
+    mirrors = [["mirror", "team", destination] for destination in ("first-copy", author.project / "copy")]
+    for command in (["install", "notes"], ["audit", "--log", "team"], *mirrors):
+        assert newcomer.swpm(*command, "--json", status=3).json["error"]["code"] == "hidden_revocation"
 
 
 def test_a_frozen_head_is_refused_over_the_network_until_the_user_allows_it(user, registry, site):
