@@ -17,6 +17,8 @@
     F(git_strarray_dispose) F(git_ignore_path_is_ignored) \
     F(git_repository_index) F(git_index_get_bypath) F(git_index_find_prefix) F(git_index_free) \
     F(git_repository_init) F(git_repository_set_workdir) F(git_status_byindex) \
+    F(git_repository_config_snapshot) F(git_config_free) \
+    F(git_config_iterator_new) F(git_config_next) F(git_config_iterator_free) \
     F(git_status_list_new) F(git_status_list_entrycount) F(git_status_list_free)
 /* clang-format on */
 

@@ -68,15 +68,20 @@ static void warn_of_lfs(sw_context *context, sw_tree *tree, const sw_file_list *
 
 bool sw_snapshot_take(sw_context *context, sw_arena *arena, sw_tree *tree, sw_snapshot *snapshot, sw_error **err)
 {
-    SW_AUTO_BUF sw_buf payload = {0};
+    /* All labels have one length, so the payload is written where it stays and the true label over this one. */
     SW_AUTO_BUF sw_buf whole = {0};
+    sw_package_write_envelope(sw_str_from(label(arena, &(sw_digest){0}, SW_STR(""))), &whole);
+    const size_t payload_offset = whole.length;
     sw_file_list files;
-    if (!sw_payload_write(tree, arena, &payload, &files, err))
+    if (!sw_payload_write(tree, arena, &whole, &files, err))
         return false;
+    if (whole.length > SW_SNAPSHOT_MAX_BYTES)
+        return sw_error_refuse(err, "too_large", "compressed, its files pass %zu MiB", SW_SNAPSHOT_MAX_BYTES / SW_MIB);
     warn_of_lfs(context, tree, &files, snapshot->name);
     snapshot->content = sw_content_digest(&files);
-    sw_package_write_envelope(sw_str_from(label(arena, &snapshot->content, sw_buf_view(&payload))), &whole);
-    sw_buf_add(&whole, sw_buf_view(&payload));
+    const sw_str text =
+        sw_str_from(label(arena, &snapshot->content, sw_str_slice(sw_buf_view(&whole), payload_offset, whole.length)));
+    memcpy(whole.data + payload_offset - text.length, text.data, text.length);
     if (!adopt(arena, &whole, snapshot, err))
         return false;
     keep(context, arena, snapshot);
@@ -104,7 +109,7 @@ static void restore_from_cache(const restoring *restore)
 {
     SW_AUTO_BUF sw_buf bytes = {0};
     const char *path = cache_path(restore->context, restore->arena, &restore->snapshot->content);
-    if (sw_file_read(AT_FDCWD, path, SW_PACKAGE_MAX_BYTES, &bytes, NULL) &&
+    if (sw_file_read(AT_FDCWD, path, SW_SNAPSHOT_MAX_BYTES, &bytes, NULL) &&
         !adopt(restore->arena, &bytes, restore->snapshot, NULL))
         sw_path_remove(AT_FDCWD, path, NULL);
 }
@@ -113,7 +118,7 @@ static bool accept_blob(void *user, sw_body *body, sw_error **err)
 {
     const restoring *restore = user;
     sw_snapshot candidate = *restore->snapshot;
-    if ((body->in_file && !sw_fd_read_all(body->fd, SW_PACKAGE_MAX_BYTES, &body->bytes, err)) ||
+    if ((body->in_file && !sw_fd_read_all(body->fd, SW_SNAPSHOT_MAX_BYTES, &body->bytes, err)) ||
         !adopt(restore->arena, &body->bytes, &candidate, err))
         return false;
     SW_AUTO(sw_tree) tree = sw_snapshot_tree(&candidate, NULL);

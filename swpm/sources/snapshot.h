@@ -3,6 +3,8 @@
 #include "format/package.h"
 #include "swpm/sources/git.h"
 
+#define SW_SNAPSHOT_MAX_BYTES (256 * SW_MIB) /* A snapshot is held in memory. */
+
 typedef struct {
     /* The pin, as a lock holds it. `source.path` is the skill's own folder. */
     const char *name;

@@ -196,6 +196,26 @@ def test_a_cache_entry_of_other_files_is_refused(user):
     assert installed(user) == []
 
 
+def test_a_mirror_stands_in_for_git_and_is_not_believed(user, new_user):
+    repo = Repo(user, skills("a", "b"))
+    user.new_registry()
+    user.swpm("install", repo.url, "--all")
+    mirror = user.folder / "mirror"
+    user.swpm("mirror", "team", mirror, "--locked")
+    shutil.rmtree(repo.folder)
+    honest, misled = new_user("honest"), new_user("misled")
+    for other in (honest, misled):
+        other.add_registry(mirror)
+        copy_project(user, other)
+    honest.swpm("install", "--offline")
+    assert installed(honest) == ["a", "b"]
+
+    first, second = (mirror / "blobs").iterdir()
+    first.write_bytes(second.read_bytes().replace(second.name.encode(), first.name.encode()))
+    assert "the lock pins" in misled.swpm("install", status=3).stderr
+    assert installed(misled) == []
+
+
 def test_a_restore_fetches_each_commit_once(user, new_user):
     repo = Repo(user, skills("a", "b", "c"))
     use_local_ssh(user, repo.host)
