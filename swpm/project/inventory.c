@@ -176,6 +176,18 @@ static bool load_prefix(sw_project *project, sw_arena *arena, sw_prefix *out, sw
     return sw_journal_settle(project, err) && sw_prefix_load(project, arena, out, err);
 }
 
+/* An install cares for the shipped skills only where they share a name with another, and each is named as its folder. */
+static bool meets_shipped_name(sw_inventory *inventory, const char *shipped)
+{
+    sw_strings names = {0};
+    if (!sw_dir_list(AT_FDCWD, shipped, inventory->arena, &names, NULL))
+        return true;
+    SW_EACH (name, &names)
+        if (sw_map_find(&inventory->by_name, *name))
+            return true;
+    return false;
+}
+
 static bool gather(sw_inventory *inventory, const sw_prefix *planned, sw_error **err)
 {
     sw_project *project = inventory->project;
@@ -200,8 +212,9 @@ static bool gather(sw_inventory *inventory, const sw_prefix *planned, sw_error *
     SW_EACH (root, &roots)
         if (!add_folder(&g, *root, NULL, SW_TIER_EXTERNAL, err))
             return false;
+    const char *shipped = sw_path_join(arena, project->context->share_dir, SW_SKILLS_DIR);
     if (!add_prefix(&g, project->global ? &inventory->prefix : &inventory->global_prefix, SW_TIER_EXTERNAL, err) ||
-        !add_folder(&g, sw_path_join(arena, project->context->share_dir, SW_SKILLS_DIR), NULL, SW_TIER_BUILTIN, err))
+        ((!planned || meets_shipped_name(inventory, shipped)) && !add_folder(&g, shipped, NULL, SW_TIER_BUILTIN, err)))
         return false;
 
     SW_SORT(&inventory->winners, compare_names);

@@ -50,7 +50,7 @@ typedef struct {
 
 /* Works on a copy of `project`, so threads may share that. */
 SW_MUST_CHECK bool sw_inventory_open(sw_project *project, sw_inventory **out, sw_error **err);
-/* As the project would be with `planned` in its prefix. */
+/* As the project would be with `planned` in its prefix. Shipped skills that nothing hides may be left out. */
 SW_MUST_CHECK bool sw_inventory_preview(const sw_prefix *planned, sw_inventory **out, sw_error **err);
 void sw_inventory_free(sw_inventory *inventory);
 SW_DEFINE_AUTO(sw_inventory, sw_inventory_free)

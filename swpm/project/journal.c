@@ -82,6 +82,26 @@ static bool load_key(sw_project *project, sw_seal_key *key, sw_error **err)
     return sw_seal_key_load(project->context, sw_arena_format(project->arena, "journal %s", project->root), key, err);
 }
 
+static bool sync_path(void *user, size_t index, size_t worker, sw_error **err)
+{
+    (void)worker;
+    const char *path = ((const sw_strings *)user)->items[index];
+    SW_AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return (fd >= 0 && fsync(fd) == 0) || sw_error_set_errno(err, errno, "cannot sync `%s`", path);
+}
+
+/* Copies are checked after a restart, so only a change of swpm.yaml or the lock has to survive one. */
+static bool sync_plan(sw_project *project, const sw_moves *moves, sw_error **err)
+{
+    sw_strings paths = {0};
+    SW_EACH (move, moves)
+        if (move->replaces)
+            SW_PUSH(project->arena, &paths, move->staged);
+    SW_PUSH(project->arena, &paths, journal_path(project));
+    SW_PUSH(project->arena, &paths, project->prefix);
+    return sw_parallel_for(paths.count, sync_path, &paths, err);
+}
+
 static bool write_journal(const sw_prefix *state, const sw_moves *moves, sw_error **err)
 {
     SW_AUTO_BUF sw_buf text = {0};
@@ -102,9 +122,8 @@ static bool write_journal(const sw_prefix *state, const sw_moves *moves, sw_erro
     if (!load_key(state->project, &key, err))
         return false;
     sw_seal_append(&key, &text);
-    /* Copies are checked after a restart, so only a change of swpm.yaml or the lock has to survive one. */
-    return sw_file_write(AT_FDCWD, journal_path(state->project), sw_buf_view(&text),
-                         replaces_files(moves) ? SW_WRITE_SYNC : 0, err);
+    return sw_file_write(AT_FDCWD, journal_path(state->project), sw_buf_view(&text), 0, err) &&
+           (!replaces_files(moves) || sync_plan(state->project, moves, err));
 }
 
 static bool remove_journal(sw_project *project, sw_error **err)
@@ -192,9 +211,12 @@ bool sw_journal_commit(sw_prefix *state, const sw_moves *moves, int64_t checked_
     SW_AUTO_FD int root_fd = -1;
     if (!sw_dir_open(AT_FDCWD, project->root, &root_fd, err))
         return false;
-    const bool written = !moves->count || write_journal(state, moves, err);
-    *begun = written ? moves->count > 0 : sw_file_exists(AT_FDCWD, journal_path(project));
-    if (!written || !apply_moves(project, moves, false, err) ||
+    if (moves->count && !write_journal(state, moves, err)) {
+        *begun = !remove_journal(project, NULL);
+        return false;
+    }
+    *begun = moves->count > 0;
+    if (!apply_moves(project, moves, false, err) ||
         !sw_parallel_for(state->records.count, take_fingerprints, &(fingerprinting){state, root_fd, checked_at}, err))
         return false;
     SW_AUTO_BUF sw_buf text = {0};

@@ -9,6 +9,7 @@
 #include "swpm/project/fingerprint.h"
 #include "swpm/state/seal.h"
 
+#define REGISTRY_JSON "registry.json"
 enum { MAX_DEPTH = 2, CACHE_MAX_BYTES = 256 << 20, TAG_SKILL = 's', SKILLS_PER_JOB = 64 };
 
 /* The cache is the user's own, so its seal is only a checksum. A new swpm may read skills otherwise. */
@@ -22,6 +23,8 @@ typedef struct {
     sw_loose_skills cached, found;
     sw_map unchanged; /* By path. */
     bool cache_is_stale;
+    sw_str last_parent;
+    bool last_parent_has_registry;
 } search;
 
 static void read_cache(search *s, const char *path)
@@ -71,6 +74,20 @@ static bool forget_changed(void *user, size_t index, size_t worker, sw_error **e
     return true;
 }
 
+/* Such a file one or two levels above a skill may describe it. Siblings share the answer. */
+static bool has_registry_json(search *s, const char *path)
+{
+    sw_str parent;
+    sw_str_cut_last(sw_str_from(path), '/', &parent, NULL);
+    if (!s->last_parent.data || !sw_str_equal(parent, s->last_parent)) {
+        s->last_parent = parent;
+        s->last_parent_has_registry =
+            sw_file_exists(AT_FDCWD, sw_arena_format(s->arena, "%.*s/" REGISTRY_JSON, SW_STR_ARG(parent))) ||
+            sw_file_exists(AT_FDCWD, sw_arena_format(s->arena, "%.*s/../" REGISTRY_JSON, SW_STR_ARG(parent)));
+    }
+    return s->last_parent_has_registry;
+}
+
 static sw_loose_skill load_skill(search *s, const char *path, const sw_strings *names)
 {
     SW_AUTO(sw_arena) scratch = sw_arena_new();
@@ -78,8 +95,10 @@ static sw_loose_skill load_skill(search *s, const char *path, const sw_strings *
     SW_EACH (name, names)
         if (sw_skill_reads(*name))
             SW_PUSH(scratch, &inputs, *name);
-    SW_PUSH(scratch, &inputs, "../registry.json");
-    SW_PUSH(scratch, &inputs, "../../registry.json");
+    if (has_registry_json(s, path)) {
+        SW_PUSH(scratch, &inputs, "../" REGISTRY_JSON);
+        SW_PUSH(scratch, &inputs, "../../" REGISTRY_JSON);
+    }
     sw_loose_skill loose = {.path = path, .inputs = sw_strings_join(s->arena, &inputs, SW_PATH_SEPARATOR)};
 
     sw_skill *skill = NULL;
@@ -150,7 +169,8 @@ bool sw_loose_skills_find(sw_context *context, const char *root, const char *fen
     if (!sw_parallel_for((s.cached.count + SKILLS_PER_JOB - 1) / SKILLS_PER_JOB, forget_changed, &s.cached, err))
         return false;
     SW_EACH (skill, &s.cached)
-        if (skill->fingerprint != SW_NO_FINGERPRINT)
+        if (skill->fingerprint != SW_NO_FINGERPRINT &&
+            has_registry_json(&s, skill->path) == sw_str_ends_with(sw_str_from(skill->inputs), REGISTRY_JSON))
             sw_map_put(arena, &s.unchanged, skill->path, skill);
     search_folder(&s, root, 0);
     if (s.cache_is_stale || s.found.count != s.cached.count)

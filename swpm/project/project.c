@@ -53,7 +53,7 @@ bool sw_project_find(sw_context *context, const char *start, sw_project **out, s
 sw_project *sw_project_global(sw_context *context)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
-    sw_project *project = project_new(context, sw_path_resolve(arena, sw_path_join(arena, context->data_dir, "global")));
+    sw_project *project = project_new(context, sw_path_join(arena, context->options.home ? context->data_dir : sw_path_resolve(arena, context->data_dir), "global"));
     project->global = true;
     return project;
 }

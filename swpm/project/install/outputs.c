@@ -140,7 +140,7 @@ static bool stage_file(sw_job *job, const char *name, sw_str old_text, sw_str te
                           .replaces = sw_arena_text(job->arena, sw_digest_hex(&digest).text)};
     SW_PUSH(job->arena, &job->moves, move);
     struct stat status;
-    return sw_file_write(AT_FDCWD, move.staged, text, SW_WRITE_SYNC, err) &&
+    return sw_file_write(AT_FDCWD, move.staged, text, 0, err) &&
            (stat(move.target, &status) != 0 || chmod(move.staged, status.st_mode & 0777) == 0 ||
             sw_error_set(err, "cannot keep the mode of `%s`", move.target));
 }
