@@ -31,7 +31,8 @@ static bool check_pin(const sw_pin *pin, sw_error **err)
         return sw_error_refuse(err, "lock_mismatch", "`content` is not a content digest");
     if (pin->kind == SW_PIN_GIT && !is_hex(pin->commit, COMMIT_LENGTH))
         return sw_error_refuse(err, "lock_mismatch", "`commit` is not 40 hex digits");
-    return (!pin->version && pin->kind != SW_PIN_REGISTRY) || sw_version_parse(sw_str_from(pin->version), &version, err);
+    return (!pin->version && pin->kind != SW_PIN_REGISTRY) ||
+           sw_version_parse(sw_str_from(pin->version), &version, err);
 }
 
 static bool parse_pin(const char *name, const json_t *entry, sw_arena *arena, sw_pin *pin, sw_error **err)

@@ -37,7 +37,7 @@ void sw_lock_sort(sw_lock *lock);
 const sw_pin *sw_lock_find(const sw_lock *lock, const char *name); /* NULL when absent, as below. */
 const sw_locked_registry *sw_lock_find_registry(const sw_lock *lock, const char *name);
 
-const char *sw_pin_kind_name(sw_pin_kind kind); /* "registry", "git", "folder", "package" */
+const char *sw_pin_kind_name(sw_pin_kind kind);      /* "registry", "git", "folder", "package" */
 bool sw_pin_equal(const sw_pin *a, const sw_pin *b); /* Dependencies aside: the content decides those. */
 /* The version; for git the start of the commit; else the start of the content digest. */
 const char *sw_pin_label(sw_arena *arena, const sw_pin *pin);

@@ -25,7 +25,7 @@ typedef struct sw_command {
     const char *description; /* Optional paragraphs, wrapped for us. */
     const char *operands;    /* "[SPEC...]" */
     size_t min_operands, max_operands;
-    const sw_flag *flags;                 /* Each of these three is NULL or ends in {0}. */
+    const sw_flag *flags; /* Each of these three is NULL or ends in {0}. */
     const sw_example *examples;
     const struct sw_command *subcommands; /* With its own `run`, a command also works without one. */
     unsigned needs;                       /* For the program to interpret. */

@@ -33,7 +33,8 @@ void sw_error_clear(sw_error **err);
 #define sw_error_set(err, ...) sw_error_raise(err, SW_FAILED, "failed", __VA_ARGS__)
 #define sw_error_usage(err, ...) sw_error_raise(err, SW_USAGE, "usage", __VA_ARGS__)
 #define sw_error_refuse(err, code, ...) sw_error_raise(err, SW_REFUSED, code, __VA_ARGS__)
-#define sw_error_set_errno(err, errnum, ...) (sw_error_record(err, SW_FAILED, "io", errnum, __VA_ARGS__), sw_error_false())
+#define sw_error_set_errno(err, errnum, ...)                                                                           \
+    (sw_error_record(err, SW_FAILED, "io", errnum, __VA_ARGS__), sw_error_false())
 
 /* These change an error that is set. A hint replaces an earlier one. */
 #define sw_error_wrap(err, ...) (sw_error_add_context(err, __VA_ARGS__), sw_error_false())

@@ -10,7 +10,8 @@
 
 static bool too_large(size_t max_bytes, sw_error **err)
 {
-    return sw_error_raise(err, SW_FAILED, "too_large", "it is larger than the limit of %s", sw_size_text(max_bytes).text);
+    return sw_error_raise(err, SW_FAILED, "too_large", "it is larger than the limit of %s",
+                          sw_size_text(max_bytes).text);
 }
 
 /* Stops at `expected` bytes where that is known, which saves the read that finds the end. */

@@ -8,8 +8,8 @@ bool sw_json_parse(sw_str text, json_t **out, sw_error **err)
     text = sw_text_without_bom(text);
     json_error_t problem;
     *out = json_loadb(text.data ? text.data : "", text.length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem);
-    return *out || sw_error_raise(err, SW_FAILED, "invalid_json", "invalid JSON at line %d, column %d: %s", problem.line,
-                                  problem.column, problem.text);
+    return *out || sw_error_raise(err, SW_FAILED, "invalid_json", "invalid JSON at line %d, column %d: %s",
+                                  problem.line, problem.column, problem.text);
 }
 
 /* jansson hands over each token whole, and writes reals with 17 digits; this keeps the fewest that read back. */

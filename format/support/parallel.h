@@ -13,9 +13,9 @@ SW_MUST_CHECK bool sw_parallel_for(size_t count, sw_job_function *job, void *use
 /* The same for jobs that become ready one by one, while the caller does something else. */
 typedef struct sw_pool sw_pool;
 sw_pool *sw_pool_new(sw_job_function *job, void *user);
-bool sw_pool_submit(sw_pool *pool, size_t index); /* False once a job has failed. */
-size_t sw_pool_backlog(sw_pool *pool);            /* Jobs that have not started. */
-void sw_pool_help(sw_pool *pool);                 /* Runs one waiting job on the caller's thread. */
+bool sw_pool_submit(sw_pool *pool, size_t index);                 /* False once a job has failed. */
+size_t sw_pool_backlog(sw_pool *pool);                            /* Jobs that have not started. */
+void sw_pool_help(sw_pool *pool);                                 /* Runs one waiting job on the caller's thread. */
 SW_MUST_CHECK bool sw_pool_finish(sw_pool *pool, sw_error **err); /* Helps until all are done. Call it once. */
-void sw_pool_free(sw_pool *pool);                 /* Drops the jobs that have not started. */
+void sw_pool_free(sw_pool *pool);                                 /* Drops the jobs that have not started. */
 SW_DEFINE_AUTO(sw_pool, sw_pool_free)

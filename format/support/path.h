@@ -2,7 +2,7 @@
 #pragma once
 #include "format/support/arena.h"
 
-const char *sw_path_base(const char *path);             /* What follows the last slash; points into `path`. */
+const char *sw_path_base(const char *path);              /* What follows the last slash; points into `path`. */
 char *sw_path_parent(sw_arena *arena, const char *path); /* "." when there is no slash. */
 char *sw_path_join(sw_arena *arena, const char *base, const char *path); /* An absolute `path` stands alone. */
 /* Absolute, with the links, "." and ".." of its existing part resolved; the rest need not exist. */

@@ -25,5 +25,5 @@ sw_digest sw_sha256(sw_str bytes);
 SW_MUST_CHECK bool sw_sha256_fd(int fd, sw_digest *out, uint64_t *size, sw_error **err);
 
 bool sw_digest_equal(const sw_digest *a, const sw_digest *b);
-sw_digest_text sw_digest_hex(const sw_digest *digest); /* sw_digest_hex(&d).text lasts for the statement. */
+sw_digest_text sw_digest_hex(const sw_digest *digest);          /* sw_digest_hex(&d).text lasts for the statement. */
 SW_MUST_CHECK bool sw_digest_parse(sw_str hex, sw_digest *out); /* 64 hex digits. */

@@ -27,7 +27,8 @@ bool sw_str_contains(sw_str str, const char *needle);
 bool sw_str_take_prefix(sw_str *str, const char *prefix);
 bool sw_str_take_suffix(sw_str *str, const char *suffix);
 
-/* Splits at the first (or last) `separator`. Without one: false, *before is all and *after empty. Outputs may be NULL. */
+/* Splits at the first (or last) `separator`. Without one: false, *before is all and *after empty. Outputs may be NULL.
+ */
 bool sw_str_cut(sw_str str, char separator, sw_str *before, sw_str *after);
 bool sw_str_cut_last(sw_str str, char separator, sw_str *before, sw_str *after);
 

@@ -24,9 +24,9 @@ sw_install_options cli_install_options(const cli_context *cli)
 static json_t *change_to_json(const sw_change *change)
 {
     const sw_pin *pin = change->after ? change->after : change->before;
-    json_t *object = json_pack("{s:s, s:s, s:s?, s:s, s:b, s:o}", "name", change->name, "change", kinds[change->kind].done,
-                               "version", pin->version, "content", pin->content, "signed", change->is_signed, "notable",
-                               sw_json_from_strings(&change->notable));
+    json_t *object = json_pack("{s:s, s:s, s:s?, s:s, s:b, s:o}", "name", change->name, "change",
+                               kinds[change->kind].done, "version", pin->version, "content", pin->content, "signed",
+                               change->is_signed, "notable", sw_json_from_strings(&change->notable));
     sw_json_set_text(object, sw_pin_kind_name(pin->kind), pin->source);
     sw_json_set_text(object, "commit", pin->commit);
     if (change->kind == SW_CHANGE_UPDATED) {
@@ -41,9 +41,10 @@ static void print_json(cli_context *cli, const sw_install_result *result, bool d
     json_t *changes = json_array();
     SW_EACH (change, &result->changes)
         json_array_append_new(changes, change_to_json(change));
-    cli_print_json(cli, json_pack("{s:o, s:I, s:o, s:o, s:b}", "changes", changes, "skills", (json_int_t)result->skill_count,
-                                  "agent_folders", sw_json_from_strings(&result->agent_folders), "quarantined",
-                                  sw_json_from_strings(&result->quarantined), "dry_run", dry_run));
+    cli_print_json(cli,
+                   json_pack("{s:o, s:I, s:o, s:o, s:b}", "changes", changes, "skills", (json_int_t)result->skill_count,
+                             "agent_folders", sw_json_from_strings(&result->agent_folders), "quarantined",
+                             sw_json_from_strings(&result->quarantined), "dry_run", dry_run));
 }
 
 static void say_headline(cli_context *cli, const sw_install_result *result, bool dry_run)
@@ -54,11 +55,15 @@ static void say_headline(cli_context *cli, const sw_install_result *result, bool
     SW_AUTO_BUF sw_buf line = {0};
     for (size_t kind = 0; kind < SW_COUNT(kinds); kind++)
         if (counts[kind])
-            sw_buf_printf(&line, "%s%s %zu skill%s", line.length ? ", " : dry_run ? "would " : "",
+            sw_buf_printf(&line, "%s%s %zu skill%s",
+                          line.length ? ", "
+                          : dry_run   ? "would "
+                                      : "",
                           dry_run ? kinds[kind].verb : kinds[kind].done, counts[kind], sw_plural(counts[kind]));
     if (!line.length)
-        sw_buf_printf(&line, "%s: checked %zu skill%s", result->refusal || result->agent_folders.count ? "done" : "up to date",
-                      result->skill_count, sw_plural(result->skill_count));
+        sw_buf_printf(&line, "%s: checked %zu skill%s",
+                      result->refusal || result->agent_folders.count ? "done" : "up to date", result->skill_count,
+                      sw_plural(result->skill_count));
     line.data[0] = (char)toupper((unsigned char)line.data[0]);
     cli_say(cli, CLI_BOLD, "%s", line.data);
     cli_say(cli, CLI_DIM, dry_run ? "\n" : " in %s\n", cli_elapsed(cli));
@@ -89,8 +94,9 @@ static void say_result(cli_context *cli, const sw_install_result *result, bool d
     SW_EACH (path, &result->quarantined)
         cli_say(cli, CLI_PLAIN, "%s in quarantine: %s\n", dry_run ? "Would keep" : "Kept", *path);
     if (result->lacks_agent)
-        sw_context_note(cli->context, "no agent was found here; `swpm install --agent claude-code` copies the skills to "
-                                      "one, and `swpm agents` lists them all");
+        sw_context_note(cli->context,
+                        "no agent was found here; `swpm install --agent claude-code` copies the skills to "
+                        "one, and `swpm agents` lists them all");
 }
 
 bool cli_install_and_report(cli_context *cli, const sw_install_options *options, sw_error **err)

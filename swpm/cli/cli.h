@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct {
-    sw_arena *arena; /* Lasts for the command. */
+    sw_arena *arena;     /* Lasts for the command. */
     sw_context *context; /* Its `offline` option follows --offline, where the command has that flag. */
     sw_project *project;
     const sw_program *program;

@@ -38,7 +38,9 @@ json_t *cli_installed_to_json(const sw_installed *skill)
 
 const char *cli_installed_source(cli_context *cli, const sw_installed *skill)
 {
-    const char *source = skill->tier == SW_TIER_BUILTIN ? "shipped" : skill->record ? skill->record->pin.source : "folder";
+    const char *source = skill->tier == SW_TIER_BUILTIN ? "shipped"
+                         : skill->record                ? skill->record->pin.source
+                                                        : "folder";
     const char *state = state_name(skill);
     if (sw_equal(state, "ok") && skill->tier != SW_TIER_BUILTIN && !(skill->record && skill->record->signer))
         state = "unsigned";

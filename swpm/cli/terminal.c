@@ -131,9 +131,8 @@ void cli_print_table(cli_context *cli, size_t columns, const sw_strings *cells)
     for (size_t column = 0; column < columns; column++)
         used += widths[column];
     struct winsize window = {0};
-    const size_t room = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col
-                            ? SW_MAX(window.ws_col, used + 20) - used
-                            : 0;
+    const size_t room =
+        ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? SW_MAX(window.ws_col, used + 20) - used : 0;
     SW_AUTO_BUF sw_buf table = {0};
     size_t padding = 0;
     for (size_t i = 0; i < cells->count; i++) {
@@ -190,7 +189,8 @@ void cli_show_event(void *user, const sw_event *event)
             show_progress(terminal, event);
     } else if (warning ? is_first_time(terminal, event->text) : !terminal->quiet) {
         SW_AUTO_BUF sw_buf line = {0};
-        add_styled(&line, terminal->colour_err, warning ? CLI_YELLOW : CLI_CYAN, sw_str_from(warning ? "warning: " : "note: "));
+        add_styled(&line, terminal->colour_err, warning ? CLI_YELLOW : CLI_CYAN,
+                   sw_str_from(warning ? "warning: " : "note: "));
         sw_text_add_printable(&line, sw_str_from(event->text));
         sw_buf_add_char(&line, '\n');
         write_to(terminal, stderr, sw_buf_view(&line));

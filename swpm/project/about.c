@@ -23,7 +23,8 @@ static bool about_installed(sw_inventory *inventory, sw_installed *installed, js
 {
     const sw_skill *skill;
     const char *content;
-    if (!sw_installed_skill(inventory, installed, &skill, err) || !sw_installed_content(inventory, installed, &content, err))
+    if (!sw_installed_skill(inventory, installed, &skill, err) ||
+        !sw_installed_content(inventory, installed, &content, err))
         return false;
     SW_AUTO(json_t) about = sw_skill_to_json(skill);
     sw_json_set_text(about, "tier", sw_tier_name(installed->tier));
@@ -74,7 +75,8 @@ static bool about_published(sw_client *client, const char *name, const sw_range 
     SW_EACH (each, &releases) {
         const sw_entry *entry = *each;
         const sw_release_state state = sw_revocations_status(revocations, name, entry->version, &entry->signer).state;
-        json_array_append_new(versions, json_pack("{s:s, s:s}", "version", entry->version, "state", sw_release_state_name(state)));
+        json_array_append_new(
+            versions, json_pack("{s:s, s:s}", "version", entry->version, "state", sw_release_state_name(state)));
         if (state < best && (!range || sw_range_matches_text(range, entry->version))) {
             wanted = (sw_wanted_release){name, entry->version, entry};
             best = state;
@@ -82,8 +84,10 @@ static bool about_published(sw_client *client, const char *name, const sw_range 
     }
     if (!wanted.entry) {
         const char *nearest = releases.count ? NULL : sw_client_nearest_name(client, name);
-        sw_error_raise(err, SW_FAILED, "not_found", releases.count ? "no release of `%s` that is not revoked fits" : "it has no skill `%s`", name);
-        return nearest ? sw_error_hint(err, "did you mean `%s`?", nearest) : sw_error_hint(err, "try `swpm search %s`", name);
+        sw_error_raise(err, SW_FAILED, "not_found",
+                       releases.count ? "no release of `%s` that is not revoked fits" : "it has no skill `%s`", name);
+        return nearest ? sw_error_hint(err, "did you mean `%s`?", nearest)
+                       : sw_error_hint(err, "try `swpm search %s`", name);
     }
     SW_AUTO(json_t) about = NULL;
     if (!sw_client_obtain(client, &wanted, 1, read_release, &about, err))
@@ -119,8 +123,8 @@ bool sw_project_about(sw_project *project, const char *spec, const char *registr
     const char *name;
     const sw_range *range = NULL;
     SW_AUTO(sw_inventory) inventory = NULL;
-    if (!sw_name_parse(typed_name, arena, &name, err) || (has_range && !sw_range_parse(typed_range, arena, &range, err)) ||
-        !sw_inventory_open(project, &inventory, err))
+    if (!sw_name_parse(typed_name, arena, &name, err) ||
+        (has_range && !sw_range_parse(typed_range, arena, &range, err)) || !sw_inventory_open(project, &inventory, err))
         return false;
     sw_installed *installed;
     if (!registry && !range && sw_inventory_find(inventory, name, &installed, NULL)

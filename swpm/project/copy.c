@@ -71,7 +71,7 @@ static sw_copy_condition judge(const sw_prefix *prefix, const sw_record *record,
 {
     sw_copy_condition worst = SW_COPY_INTACT;
     SW_EACH (change, changes) {
-        const sw_copy_condition condition = change->kind == SW_FILE_REMOVED                          ? SW_COPY_INCOMPLETE
+        const sw_copy_condition condition = change->kind == SW_FILE_REMOVED ? SW_COPY_INCOMPLETE
                                             : is_crash_damage(prefix, record, folder, change, arena) ? SW_COPY_DAMAGED
                                                                                                      : SW_COPY_EDITED;
         worst = SW_MAX(worst, condition);
@@ -116,8 +116,9 @@ const char *sw_copy_changes_text(sw_arena *arena, const sw_file_changes *changes
 {
     sw_strings parts = {0};
     for (size_t i = 0; i < SW_MIN(changes->count, MAX_CHANGES_SHOWN); i++)
-        SW_PUSH(arena, &parts,
-                sw_arena_format(arena, "`%s` (%s)", changes->items[i].path, sw_file_change_name(changes->items[i].kind)));
+        SW_PUSH(
+            arena, &parts,
+            sw_arena_format(arena, "`%s` (%s)", changes->items[i].path, sw_file_change_name(changes->items[i].kind)));
     if (changes->count > parts.count)
         SW_PUSH(arena, &parts, sw_arena_format(arena, "and %zu more", changes->count - parts.count));
     return sw_strings_join(arena, &parts, ", ");

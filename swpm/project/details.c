@@ -31,8 +31,7 @@ static sw_str take_part(sw_str *rest)
     return part;
 }
 
-void sw_details_write(const sw_details *details, const char *file, sw_buf *pending, sw_arena *arena,
-                      sw_record *record)
+void sw_details_write(const sw_details *details, const char *file, sw_buf *pending, sw_arena *arena, sw_record *record)
 {
     const size_t start = pending->length;
     const sw_str parts[] = {details->manifest, details->envelope, details->proof};
@@ -83,7 +82,8 @@ bool sw_details_load(const sw_project *project, const sw_record *record, sw_aren
 bool sw_details_skill(const sw_details *details, sw_arena *arena, sw_skill **out, sw_error **err)
 {
     json_t *json = NULL;
-    return sw_json_parse(details->manifest, &json, err) && sw_skill_from_json(sw_json_own(arena, json), arena, out, err);
+    return sw_json_parse(details->manifest, &json, err) &&
+           sw_skill_from_json(sw_json_own(arena, json), arena, out, err);
 }
 
 void sw_details_collect(const sw_prefix *prefix)

@@ -7,8 +7,9 @@
 
 enum { SW_NO_FINGERPRINT = 0, SW_FINGERPRINT_WANTED = 1 }; /* Neither holds for anything. */
 
-/* Of `folder` and of `paths` below it (or, with no folder, absolute); a missing path counts too. A change within the same tick of the clock would
- * leave no trace, so, as in git, a path that has changed since `settled_before` gives SW_NO_FINGERPRINT. */
+/* Of `folder` and of `paths` below it (or, with no folder, absolute); a missing path counts too. A change within the
+ * same tick of the clock would leave no trace, so, as in git, a path that has changed since `settled_before` gives
+ * SW_NO_FINGERPRINT. */
 uint64_t sw_fingerprint(int dir_fd, const char *folder, const char *paths, int64_t settled_before);
 /* True when nothing has been touched. */
 bool sw_fingerprint_holds(int dir_fd, const char *folder, const char *paths, uint64_t fingerprint);

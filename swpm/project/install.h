@@ -7,25 +7,25 @@
 /* One SPEC, and for a source that holds several skills, which of them. */
 typedef struct {
     const char *spec;
-    const char *path; /* Optional: a folder within a git source. */
+    const char *path;   /* Optional: a folder within a git source. */
     const char *commit; /* Optional: pin this one, in place of where the ref points today. */
     sw_choice choice;
 } sw_addition;
 
 typedef struct {
     SW_VEC(sw_addition) add;
-    sw_strings remove;        /* Names. */
-    sw_strings update;        /* Names whose pins may move. */
+    sw_strings remove; /* Names. */
+    sw_strings update; /* Names whose pins may move. */
     bool update_all;
-    const char *registry;     /* For the added names. NULL: the default. */
-    /* Ids or folders. They join the project's; or with `removes_agents` they leave it, or only the skills in `remove` leave them. With none chosen here or in
-     * swpm.yaml, those that the project shows are taken. */
+    const char *registry; /* For the added names. NULL: the default. */
+    /* Ids or folders. They join the project's; or with `removes_agents` they leave it, or only the skills in `remove`
+     * leave them. With none chosen here or in swpm.yaml, those that the project shows are taken. */
     sw_strings agents;
     bool removes_agents;
-    sw_strings displace;   /* Absolute paths of copies, ours or not, that may go to quarantine without `force`. */
-    bool frozen;           /* Fail in place of changing swpm.yaml or the lock. */
-    bool force;            /* Replace edited copies and others' folders, which go to quarantine. */
-    bool rehash;           /* Believe no fingerprint. */
+    sw_strings displace; /* Absolute paths of copies, ours or not, that may go to quarantine without `force`. */
+    bool frozen;         /* Fail in place of changing swpm.yaml or the lock. */
+    bool force;          /* Replace edited copies and others' folders, which go to quarantine. */
+    bool rehash;         /* Believe no fingerprint. */
     bool allow_shadow, accept_publisher;
     bool dry_run;
     /* Optional: shown each skill whose content changes, before anything is changed. `folder` holds its new files, and

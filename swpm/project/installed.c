@@ -114,7 +114,8 @@ static bool check_files(sw_inventory *inventory, sw_installed *skill, sw_error *
     const char *scope = skill->prefix->project->global ? " --global" : "";
     if (report.condition != SW_COPY_EDITED)
         return sw_error_hint(err, "run `swpm install%s` to restore it", scope);
-    return sw_error_hint(err, "`swpm diff %s` shows the edits, and `swpm install --force%s` restores it", skill->name, scope);
+    return sw_error_hint(err, "`swpm diff %s` shows the edits, and `swpm install --force%s` restores it", skill->name,
+                         scope);
 }
 
 bool sw_installed_verify(sw_inventory *inventory, sw_installed *skill, sw_error **err)

@@ -150,7 +150,7 @@ static void start_watching(sw_inventory *inventory, const sw_project *global, co
         SW_PUSH(arena, &paths, *root);
     const char *const fixed[] = {sw_path_join(arena, project->root, SW_SKILLS_DIR),
                                  sw_path_join(arena, project->root, SW_PROJECT_FILE),
- sw_prefix_state_path(project, arena),
+                                 sw_prefix_state_path(project, arena),
                                  sw_prefix_state_path(global, arena),
                                  sw_consents_path(context, arena),
                                  sw_path_join(arena, context->data_dir, SW_MEMORY_FOLDER),
@@ -176,7 +176,8 @@ static bool load_prefix(sw_project *project, sw_arena *arena, sw_prefix *out, sw
     return sw_journal_settle(project, err) && sw_prefix_load(project, arena, out, err);
 }
 
-/* An install cares for the shipped skills only where they share a name with another, and each is named as its folder. */
+/* An install cares for the shipped skills only where they share a name with another, and each is named as its folder.
+ */
 static bool meets_shipped_name(sw_inventory *inventory, const char *shipped)
 {
     sw_strings names = {0};
@@ -192,7 +193,8 @@ static bool gather(sw_inventory *inventory, const sw_prefix *planned, sw_error *
 {
     sw_project *project = inventory->project;
     sw_arena *arena = inventory->arena;
-    sw_project *global = project->global ? project : sw_arena_own(arena, sw_project_global(project->context), release_project);
+    sw_project *global =
+        project->global ? project : sw_arena_own(arena, sw_project_global(project->context), release_project);
     const sw_strings roots = project->global ? (sw_strings){0} : search_path(arena);
     if (planned)
         inventory->prefix = *planned;
@@ -228,7 +230,8 @@ static bool open_inventory(sw_project *project, const sw_prefix *planned, sw_inv
 {
     sw_arena *arena = sw_arena_new();
     SW_AUTO(sw_inventory) inventory = SW_ARENA_NEW(arena, sw_inventory);
-    *inventory = (sw_inventory){.project = sw_arena_own(arena, sw_project_copy(project), release_project), .arena = arena};
+    *inventory =
+        (sw_inventory){.project = sw_arena_own(arena, sw_project_copy(project), release_project), .arena = arena};
     if (!gather(inventory, planned, err))
         return false;
     *out = SW_STEAL(inventory);
@@ -274,7 +277,8 @@ bool sw_inventory_find(sw_inventory *inventory, const char *name, sw_installed *
     const char *nearest = scoped.count ? sw_strings_join(arena, &scoped, "` or `") : sw_text_nearest(name, &names);
     if (nearest)
         return sw_error_hint(err, "did you mean `%s`?", nearest);
-    if (!inventory->prefix.believed && sw_file_exists(AT_FDCWD, sw_path_join(arena, inventory->project->root, SW_LOCK_FILE)))
+    if (!inventory->prefix.believed &&
+        sw_file_exists(AT_FDCWD, sw_path_join(arena, inventory->project->root, SW_LOCK_FILE)))
         return sw_error_hint(err, "run `swpm install` to install what this project has locked");
     return sw_error_hint(err, "`swpm list` shows what is; `swpm install %s` adds it", name);
 }

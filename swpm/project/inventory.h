@@ -21,8 +21,8 @@ typedef struct sw_installed {
     const char *problem; /* Why it cannot be loaded, or NULL. */
     sw_release_status status;
 
-    struct sw_installed *hides;     /* The next of this name, in order of precedence. */
-    struct sw_installed *hidden_by; /* The winner. NULL for the winner itself. */
+    struct sw_installed *hides;      /* The next of this name, in order of precedence. */
+    struct sw_installed *hidden_by;  /* The winner. NULL for the winner itself. */
     struct sw_installed *takes_over; /* On a winner: the signed or builtin skill that it displaces, or NULL. */
     bool takeover_allowed;
 

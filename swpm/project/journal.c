@@ -32,18 +32,29 @@ static bool move_folder(const char *from, const char *to, sw_error **err)
     return result == 0 || sw_error_set_errno(err, errno, "cannot move `%s` to `%s`", from, to);
 }
 
-static bool replace_file(sw_project *project, const sw_move *move, sw_error **err)
+static bool has_digest(const char *path, const char *hex, bool *has, sw_error **err)
 {
     SW_AUTO_BUF sw_buf text = {0};
-    if (!sw_file_read_optional(AT_FDCWD, move->target, SW_YAML_MAX_BYTES, &text, NULL, err))
+    if (!sw_file_read_optional(AT_FDCWD, path, SW_YAML_MAX_BYTES, &text, NULL, err))
         return false;
     const sw_digest digest = sw_sha256(sw_buf_view(&text));
-    if (!sw_equal(sw_digest_hex(&digest).text, move->replaces)) {
-        sw_context_warn(project->context, "`%s` was edited meanwhile, and is left as it is; run `swpm install` again",
-                        move->target);
+    *has = sw_equal(sw_digest_hex(&digest).text, hex);
+    return true;
+}
+
+static bool replace_file(sw_project *project, const sw_move *move, bool late, sw_error **err)
+{
+    bool is_whole = true, is_untouched;
+    if ((late && !has_digest(move->staged, move->becomes, &is_whole, err)) ||
+        !has_digest(move->target, move->replaces, &is_untouched, err))
+        return false;
+    if (!is_whole || !is_untouched) {
+        sw_context_warn(project->context, "`%s` is left as it is, since %s; run the command again", move->target,
+                        is_whole ? "it was edited meanwhile" : "its new text was lost in a crash");
         return true;
     }
-    return rename(move->staged, move->target) == 0 || sw_error_set_errno(err, errno, "cannot replace `%s`", move->target);
+    return rename(move->staged, move->target) == 0 ||
+           sw_error_set_errno(err, errno, "cannot replace `%s`", move->target);
 }
 
 static bool apply_move(sw_project *project, const sw_move *move, bool late, sw_error **err)
@@ -51,7 +62,7 @@ static bool apply_move(sw_project *project, const sw_move *move, bool late, sw_e
     if (late && move->staged && !sw_file_exists(AT_FDCWD, move->staged))
         return true;
     if (move->replaces)
-        return replace_file(project, move, err);
+        return replace_file(project, move, late, err);
     const char *aside = late ? move->quarantine : move->displaced;
     const bool already_aside = late && move->displaced && sw_file_exists(AT_FDCWD, move->displaced);
     if (aside && (move->staged || !already_aside) && sw_file_exists(AT_FDCWD, move->target) &&
@@ -109,7 +120,8 @@ static bool write_journal(const sw_prefix *state, const sw_moves *moves, sw_erro
     sw_fields_add_number(&text, JOURNAL_VERSION);
     sw_fields_end(&text);
     SW_EACH (move, moves) {
-        const char *const fields[] = {move->staged, move->target, move->displaced, move->quarantine, move->replaces};
+        const char *const fields[] = {move->staged,     move->target,   move->displaced,
+                                      move->quarantine, move->replaces, move->becomes};
         sw_fields_begin(&text, TAG_MOVE);
         for (size_t i = 0; i < SW_COUNT(fields); i++)
             sw_fields_add(&text, fields[i]);
@@ -141,7 +153,8 @@ static bool replay(sw_project *project, sw_fields fields, sw_error **err)
     sw_moves moves = {0};
     while (sw_fields_next_line(&fields) == TAG_MOVE) {
         sw_move move;
-        const char **const members[] = {&move.staged, &move.target, &move.displaced, &move.quarantine, &move.replaces};
+        const char **const members[] = {&move.staged,     &move.target,   &move.displaced,
+                                        &move.quarantine, &move.replaces, &move.becomes};
         for (size_t i = 0; i < SW_COUNT(members); i++)
             *members[i] = sw_fields_take(&fields);
         SW_PUSH(project->arena, &moves, move);

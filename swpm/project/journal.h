@@ -5,11 +5,12 @@
 
 /* Paths are absolute. */
 typedef struct {
-    const char *staged;     /* Takes the target's place. NULL only removes the target. */
+    const char *staged; /* Takes the target's place. NULL only removes the target. */
     const char *target;
     const char *displaced;  /* Where the folder that was there goes. NULL when there was none, and for a file. */
     const char *quarantine; /* Where it goes in place of that when we finish late, and it may have been edited. */
     const char *replaces;   /* For a file: the digest of its old text. Any other text is the user's, and stays. */
+    const char *becomes;    /* The digest of its new text, which power loss may have kept from the stage. */
 } sw_move;
 typedef SW_VEC(sw_move) sw_moves;
 
@@ -19,7 +20,8 @@ SW_MUST_CHECK bool sw_journal_lock(sw_project *project, int *out_fd, sw_error **
 /* For a command that only reads: costs one stat when there is nothing to finish. */
 SW_MUST_CHECK bool sw_journal_settle(sw_project *project, sw_error **err);
 
-/* Makes the moves, takes the fingerprints that are SW_FINGERPRINT_WANTED in `state`, and stores it. `checked_at` is sw_fingerprint_now from
- * before any of its copies was last read. From *begun on, the stage is needed until some command has finished. */
+/* Makes the moves, takes the fingerprints that are SW_FINGERPRINT_WANTED in `state`, and stores it. `checked_at` is
+ * sw_fingerprint_now from before any of its copies was last read. From *begun on, the stage is needed until some
+ * command has finished. */
 SW_MUST_CHECK bool sw_journal_commit(sw_prefix *state, const sw_moves *moves, int64_t checked_at, bool *begun,
                                      sw_error **err);

@@ -136,8 +136,10 @@ static void search_folder(search *s, const char *path, int depth)
         const char *link = path;
         path = sw_path_resolve(s->arena, link);
         if (s->fence && !sw_path_is_within(path, s->fence)) {
-            sw_context_warn(s->context, "`%s` is a link that leaves the project, and is not used; put its folder on "
-                            "SWPM_PATH to use it", link);
+            sw_context_warn(s->context,
+                            "`%s` is a link that leaves the project, and is not used; put its folder on "
+                            "SWPM_PATH to use it",
+                            link);
             return;
         }
         known = sw_map_find(&s->unchanged, path);

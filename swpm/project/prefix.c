@@ -10,11 +10,11 @@ enum { TAG_HEADER = 'v', TAG_SKILL = 's', TAG_COPY = 'c' };
 
 /* A record's texts, in the order of its line. */
 static const size_t text_members[] = {
-    offsetof(sw_record, pin.name),      offsetof(sw_record, pin.version),  offsetof(sw_record, pin.content),
-    offsetof(sw_record, pin.source),    offsetof(sw_record, pin.path),     offsetof(sw_record, pin.commit),
-    offsetof(sw_record, pin.publisher), offsetof(sw_record, identity),     offsetof(sw_record, signer),
-    offsetof(sw_record, git_host),      offsetof(sw_record, description),  offsetof(sw_record, permissions),
-    offsetof(sw_record, requirements),  offsetof(sw_record, paths),        offsetof(sw_record, details.file),
+    offsetof(sw_record, pin.name),      offsetof(sw_record, pin.version), offsetof(sw_record, pin.content),
+    offsetof(sw_record, pin.source),    offsetof(sw_record, pin.path),    offsetof(sw_record, pin.commit),
+    offsetof(sw_record, pin.publisher), offsetof(sw_record, identity),    offsetof(sw_record, signer),
+    offsetof(sw_record, git_host),      offsetof(sw_record, description), offsetof(sw_record, permissions),
+    offsetof(sw_record, requirements),  offsetof(sw_record, paths),       offsetof(sw_record, details.file),
     offsetof(sw_record, details.digest)};
 
 static void write_record(const sw_record *record, sw_buf *out)
@@ -22,9 +22,9 @@ static void write_record(const sw_record *record, sw_buf *out)
     sw_fields_begin(out, TAG_SKILL);
     for (size_t i = 0; i < SW_COUNT(text_members); i++)
         sw_fields_add(out, *(const char *const *)((const char *)record + text_members[i]));
-    const uint64_t numbers[] = {record->pin.kind, (uint64_t)record->published_at, (uint64_t)record->installed_at,
-                                record->shipped,  record->for_agents,             record->details.offset,
-                                record->details.length};
+    const uint64_t numbers[] = {
+        record->pin.kind,   (uint64_t)record->published_at, (uint64_t)record->installed_at, record->shipped,
+        record->for_agents, record->details.offset,         record->details.length};
     for (size_t i = 0; i < SW_COUNT(numbers); i++)
         sw_fields_add_number(out, numbers[i]);
     sw_fields_end(out);

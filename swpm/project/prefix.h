@@ -43,10 +43,10 @@ typedef struct {
 
 typedef struct {
     sw_project *project;
-    bool believed;        /* There is a record, and this user's swpm wrote it. Otherwise all below is empty. */
-    bool restarted;       /* Since it was written, so its fingerprints prove nothing. */
-    const char *inputs;   /* The digest of the swpm.yaml and the lock that it answers. */
-    const char *settings; /* What an install needs of those two besides the skills, as JSON. */
+    bool believed;             /* There is a record, and this user's swpm wrote it. Otherwise all below is empty. */
+    bool restarted;            /* Since it was written, so its fingerprints prove nothing. */
+    const char *inputs;        /* The digest of the swpm.yaml and the lock that it answers. */
+    const char *settings;      /* What an install needs of those two besides the skills, as JSON. */
     SW_VEC(sw_record) records; /* Sorted by name. */
 } sw_prefix;
 

@@ -53,7 +53,10 @@ bool sw_project_find(sw_context *context, const char *start, sw_project **out, s
 sw_project *sw_project_global(sw_context *context)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
-    sw_project *project = project_new(context, sw_path_join(arena, context->options.home ? context->data_dir : sw_path_resolve(arena, context->data_dir), "global"));
+    sw_project *project = project_new(
+        context,
+        sw_path_join(arena, context->options.home ? context->data_dir : sw_path_resolve(arena, context->data_dir),
+                     "global"));
     project->global = true;
     return project;
 }
@@ -74,7 +77,8 @@ void sw_project_free(sw_project *project)
 bool sw_project_settings(sw_project *project, const json_t **out, sw_error **err)
 {
     if (!project->settings) {
-        if (!sw_settings_file_load(sw_path_join(project->arena, project->root, SW_PROJECT_FILE), &project->settings, err))
+        if (!sw_settings_file_load(sw_path_join(project->arena, project->root, SW_PROJECT_FILE), &project->settings,
+                                   err))
             return false;
         sw_json_own(project->arena, project->settings);
     }

@@ -52,7 +52,8 @@ bool sw_shadows_allow(sw_inventory *inventory, sw_installed *winner, sw_error **
     const sw_consent consent = consent_for(inventory, winner);
     SW_AUTO_BUF sw_buf members = {0};
     sw_receipt_add_text(&members, "who", consent.who);
-    const sw_receipt receipt = {"allow", consent.project, winner->name, winner->version, .members = sw_buf_view(&members)};
+    const sw_receipt receipt = {"allow", consent.project, winner->name, winner->version,
+                                .members = sw_buf_view(&members)};
     winner->takeover_allowed = sw_consent_give(inventory->project->context, &consent, err);
     return winner->takeover_allowed && sw_receipts_record(inventory->project->context, &receipt, 1, err);
 }

@@ -49,9 +49,10 @@ void sw_explain_no_version(const sw_unknown *unknown, const sw_need *extra, sw_e
             sw_buf_printf(&versions, "%s%s", usable > 1 ? ", " : "", (*option)->candidate->version);
     const sw_candidate *blocked = find_blocked(unknown, extra);
     if (blocked)
-        sw_error_record(err, blocked->refused ? SW_REFUSED : SW_FAILED, blocked->refused ? "refused_release" : "conflict",
-                        0, "`%s` %s %s, and no other version fits:%s", unknown->name, blocked->version,
-                        blocked->obstacle, chains.data);
+        sw_error_record(err, blocked->refused ? SW_REFUSED : SW_FAILED,
+                        blocked->refused ? "refused_release" : "conflict", 0,
+                        "`%s` %s %s, and no other version fits:%s", unknown->name, blocked->version, blocked->obstacle,
+                        chains.data);
     else
         sw_error_raise(err, SW_FAILED, "conflict", "no version of `%s` fits:%s", unknown->name, chains.data);
     if (usable)

@@ -64,7 +64,8 @@ bool sw_consent_give(sw_context *context, const sw_consent *consent, sw_error **
     const char *path = sw_consents_path(context, arena);
     SW_AUTO_FD int lock = -1;
     json_t *document, *entry = to_json(arena, consent);
-    if (!sw_file_lock(AT_FDCWD, sw_arena_format(arena, "%s.lock", path), &lock, err) || !load(path, arena, &document, err))
+    if (!sw_file_lock(AT_FDCWD, sw_arena_format(arena, "%s.lock", path), &lock, err) ||
+        !load(path, arena, &document, err))
         return false;
     if (holds(document, entry))
         return true;

@@ -95,7 +95,7 @@ bool sw_context_config(sw_context *context, sw_config_level level, const json_t 
     pthread_mutex_lock(&private->mutex);
     json_t *loaded = NULL;
     if (!private->configs[level] && sw_settings_file_load(private->config_paths[level], &loaded, err))
-        private->configs[level] = sw_json_own(private->arena, loaded);
+    private->configs[level] = sw_json_own(private->arena, loaded);
     *out = private->configs[level];
     pthread_mutex_unlock(&private->mutex);
     return *out != NULL;

@@ -16,7 +16,7 @@ typedef struct {
 } sw_event;
 
 typedef struct {
-    const char *home;                                   /* NULL: $SWPM_HOME, else the XDG folders. */
+    const char *home;                                    /* NULL: $SWPM_HOME, else the XDG folders. */
     void (*on_event)(void *user, const sw_event *event); /* Called from any thread. */
     /* Asks a person for one line, which it appends to `answer`. NULL when nobody is there to ask. */
     bool (*ask)(void *user, const char *question, bool secret, sw_buf *answer);

@@ -56,7 +56,8 @@ static bool unpack_one(void *user, size_t index, size_t worker, sw_error **err)
         return false;
     const sw_digest digest = sw_sha256(sw_buf_view(&bytes));
     const sw_digest_text name = sw_digest_hex(&digest);
-    SW_AUTO_FD int cached = job->cache_fd < 0 ? -1 : openat(job->cache_fd, name.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    SW_AUTO_FD int cached =
+        job->cache_fd < 0 ? -1 : openat(job->cache_fd, name.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     if (!job->readers[worker])
         job->readers[worker] = sw_package_reader_new();
     SW_AUTO_FD int fd = -1;

@@ -23,7 +23,8 @@ static bool install_run(void *invocation, sw_error **err)
                sw_error_hint(err, "leave --frozen out to change the project");
     if (!options.add.count && !options.agents.count && !cli->project->global &&
         !sw_file_exists(AT_FDCWD, sw_path_join(cli->arena, cli->project->root, SW_PROJECT_FILE))) {
-        sw_error_raise(err, SW_FAILED, "no_project", "there is no `" SW_PROJECT_FILE "` in `%s` or above it", cli->project->root);
+        sw_error_raise(err, SW_FAILED, "no_project", "there is no `" SW_PROJECT_FILE "` in `%s` or above it",
+                       cli->project->root);
         return sw_error_hint(err, "name a skill to start one, as in `swpm install sanctions-screen`");
     }
     return cli_install_and_report(cli, &options, err);
@@ -39,14 +40,16 @@ const cli_command cli_install = {
                    "swpm.lock say what to install.",
     .operands = "[SPEC...]",
     .max_operands = SW_ANY_NUMBER,
-    .flags = (const sw_flag[]){{.name = "registry", .value = "NAME", .help = "Take the named skills from this registry"},
-                               {.name = "skill", .value = "NAME", .help = "Choose a skill of a repository or folder"},
-                               {.name = "all", .help = "Choose all of its skills"},
-                               {.name = "agent", .value = "ID", .help = "Also keep copies for this agent, or in this folder"},
-                               {.name = "frozen", .help = "Install exactly the lock, and fail if it would change"},
-                               CLI_CHANGE_FLAGS,
-                               CLI_TRUST_FLAGS,
-                               {0}},
+    .flags =
+        (const sw_flag[]){
+            {.name = "registry", .value = "NAME", .help = "Take the named skills from this registry"},
+            {.name = "skill", .value = "NAME", .help = "Choose a skill of a repository or folder"},
+            {.name = "all", .help = "Choose all of its skills"},
+            {.name = "agent", .value = "ID", .help = "Also keep copies for this agent, or in this folder"},
+            {.name = "frozen", .help = "Install exactly the lock, and fail if it would change"},
+            CLI_CHANGE_FLAGS,
+            CLI_TRUST_FLAGS,
+            {0}},
     .examples = (const sw_example[]){{"swpm install sanctions-screen@1.2", "Any 1.2.x, from the default registry"},
                                      {"swpm install github:obra/superpowers --all --agent claude-code"},
                                      {"swpm install --frozen", "In CI: exactly what the lock pins"},

@@ -9,7 +9,8 @@ static void show_table(cli_context *cli, const sw_installed_list *skills)
         SW_PUSH(cli->arena, &cells, headings[i]);
     SW_EACH (item, skills) {
         const sw_installed *skill = *item;
-        const char *const row[] = {skill->name, skill->record ? sw_pin_label(cli->arena, &skill->record->pin) : skill->version,
+        const char *const row[] = {skill->name,
+                                   skill->record ? sw_pin_label(cli->arena, &skill->record->pin) : skill->version,
                                    sw_tier_name(skill->tier), cli_installed_source(cli, skill), skill->description};
         for (size_t i = 0; i < SW_COUNT(row); i++)
             SW_PUSH(cli->arena, &cells, row[i]);
@@ -40,7 +41,8 @@ const cli_command cli_list = {
     .alias = "ls",
     .group = CLI_GROUP_INSPECT,
     .summary = "List the skills that this project can use",
-    .description = "Shows the winner of each name in the project, external and builtin tiers, and reports every shadow.",
+    .description =
+        "Shows the winner of each name in the project, external and builtin tiers, and reports every shadow.",
     .flags = (const sw_flag[]){{.name = "global", .letter = 'g', .help = "Leave the project's skills out"}, {0}},
     .examples = (const sw_example[]){{"swpm list"}, {"swpm list --json"}, {0}},
     .needs = CLI_NEEDS_PROJECT,

@@ -21,9 +21,9 @@ static bool outdated_run(void *invocation, sw_error **err)
         if (offer->freshness == SW_UP_TO_DATE)
             continue;
         const char *current = sw_pin_label(cli->arena, offer->pin), *state = states[offer->freshness];
-        json_array_append_new(rows, json_pack("{s:s, s:s, s:s?, s:s?, s:s, s:o}", "name", offer->pin->name, "current", current,
-                                              "wanted", offer->wanted, "latest", offer->latest, "state", state, "note",
-                                              sw_json_from_text(offer->note)));
+        json_array_append_new(rows, json_pack("{s:s, s:s, s:s?, s:s?, s:s, s:o}", "name", offer->pin->name, "current",
+                                              current, "wanted", offer->wanted, "latest", offer->latest, "state", state,
+                                              "note", sw_json_from_text(offer->note)));
         const char *const row[] = {offer->pin->name, current, offer->wanted, offer->latest,
                                    offer->note ? sw_arena_format(cli->arena, "%s: %s", state, offer->note) : state};
         for (size_t i = 0; i < SW_COUNT(row); i++)

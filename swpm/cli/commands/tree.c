@@ -2,8 +2,8 @@
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "swpm/cli/cli.h"
-#include "swpm/project/wants.h"
 #include "swpm/project/journal.h"
+#include "swpm/project/wants.h"
 
 /* Deeper levels are cut, and listed as trees of their own, to keep JSON readers within their limits. */
 enum { MAX_DEPTH = 100 };
@@ -27,7 +27,8 @@ static json_t *make_node(drawing *d, const sw_pin *pin, const sw_dependency *nee
             json_array_append_new(children, make_node(d, child, dependency, depth + 1));
     }
     return json_pack("{s:s, s:s?, s:s, s:s?, s:b, s:b, s:o}", "name", pin->name, "version", pin->version, "source",
-                     pin->source, "range", need->range, "optional", need->optional, "repeated", repeated, "dependencies", children);
+                     pin->source, "range", need->range, "optional", need->optional, "repeated", repeated,
+                     "dependencies", children);
 }
 
 static void draw(drawing *d, const json_t *node, const char *lead, const char *indent)

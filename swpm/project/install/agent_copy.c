@@ -32,7 +32,8 @@ static void write_renamed(sw_str text, const char *name, const sw_skill *skill, 
     }
     bool in_name = false;
     for (rest = header; sw_str_next_line(&header, &line) && !sw_str_is(sw_str_trim(line), "---"); rest = header) {
-        in_name = sw_str_is_ignoring_case(sw_str_slice(line, 0, 5), "name:") || (in_name && sw_str_starts_with(line, " "));
+        in_name =
+            sw_str_is_ignoring_case(sw_str_slice(line, 0, 5), "name:") || (in_name && sw_str_starts_with(line, " "));
         if (!in_name)
             sw_buf_printf(out, "%.*s\n", SW_STR_ARG(line));
     }
@@ -60,8 +61,8 @@ bool sw_agent_copy_make(const sw_pin *pin, const char *from, const char *to, sw_
     const char *name = sw_path_base(copy->path);
     sw_skill *skill;
     sw_file_list copied = {0};
-    if (!sw_tree_open_folder(AT_FDCWD, from, NULL, &tree, err) || !sw_skill_load(tree, &options, scratch, &skill, err) ||
-        !sw_dir_make(AT_FDCWD, to, 0777, err))
+    if (!sw_tree_open_folder(AT_FDCWD, from, NULL, &tree, err) ||
+        !sw_skill_load(tree, &options, scratch, &skill, err) || !sw_dir_make(AT_FDCWD, to, 0777, err))
         return false;
     if (!skill->agent_ready)
         sw_skill_stub_write(skill, name, &text);
@@ -75,8 +76,8 @@ bool sw_agent_copy_make(const sw_pin *pin, const char *from, const char *to, sw_
             write_renamed(sw_buf_view(&original), name, skill, &text);
     }
     const char *path = sw_path_join(scratch, to, skill->agent_ready ? skill->instructions_file : SW_SKILL_FILE);
-    if (text.length &&
-        !write_instructions(path, sw_buf_view(&text), skill->agent_ready ? SW_COPY_RENAMED : SW_COPY_STUB, arena, copy, err))
+    if (text.length && !write_instructions(path, sw_buf_view(&text),
+                                           skill->agent_ready ? SW_COPY_RENAMED : SW_COPY_STUB, arena, copy, err))
         return false;
     *files = sw_copy_files(copy, &copied, arena);
     return true;

@@ -65,7 +65,8 @@ static bool explain_unknown_name(sw_job *job, const char *name, const char *depe
     return sw_error_hint(err, "try `swpm search %s`; --registry chooses another registry, and `./` a folder", name);
 }
 
-static void find_obstacle(chooser *c, const sw_link *home, const sw_entry *entry, const sw_revocations *revocations, sw_candidate *candidate)
+static void find_obstacle(chooser *c, const sw_link *home, const sw_entry *entry, const sw_revocations *revocations,
+                          sw_candidate *candidate)
 {
     sw_job *job = c->job;
     const sw_release_status status = sw_revocations_status(revocations, entry->subject, entry->version, &entry->signer);
@@ -73,8 +74,8 @@ static void find_obstacle(chooser *c, const sw_link *home, const sw_entry *entry
     const sw_pin *locked = sw_lock_find(&job->old_lock, entry->subject);
     if (status.state != SW_RELEASE_LIVE) {
         const char *reason = status.cause->reason;
-        candidate->obstacle = sw_arena_format(job->arena, reason ? "is %s (%s)" : "is %s",
-                                              sw_release_state_name(status.state), reason);
+        candidate->obstacle =
+            sw_arena_format(job->arena, reason ? "is %s (%s)" : "is %s", sw_release_state_name(status.state), reason);
         candidate->refused = status.state == SW_RELEASE_REVOKED;
     } else if (minimum_age && sw_clock_now() - entry->logged_at < minimum_age &&
                !(locked && sw_equal(locked->version, entry->version))) {
@@ -268,8 +269,9 @@ static bool check_homes(chooser *c, const sw_item *item, sw_error **err)
         if (!item->link || !home || home == item->link || dependency->optional ||
             sw_wants_find(&c->job->wants, dependency->name))
             continue;
-        sw_error_refuse(err, "ambiguous_registry", "`%s` needs the `%s` of the registry `%s`, and another skill that of `%s`",
-                        item->pin.name, dependency->name, item->link->config->name, home->config->name);
+        sw_error_refuse(err, "ambiguous_registry",
+                        "`%s` needs the `%s` of the registry `%s`, and another skill that of `%s`", item->pin.name,
+                        dependency->name, item->link->config->name, home->config->name);
         return sw_error_hint(err, "choose one for both: `swpm install %s --registry NAME`", dependency->name);
     }
     return true;

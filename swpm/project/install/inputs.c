@@ -13,7 +13,8 @@ static void release_arena(void *arena)
 sw_job *sw_job_new(sw_project *project, const sw_install_options *options, sw_arena *arena, sw_install_result *result)
 {
     sw_job *job = SW_ARENA_NEW(arena, sw_job);
-    *job = (sw_job){.project = project, .context = project->context, .options = options, .result = result, .arena = arena};
+    *job =
+        (sw_job){.project = project, .context = project->context, .options = options, .result = result, .arena = arena};
     for (size_t i = 0; i < SW_MAX_WORKERS; i++)
         job->worker_arenas[i] = sw_arena_own(arena, sw_arena_new(), release_arena);
     return job;
@@ -24,7 +25,8 @@ static bool refuse_link(const char *path, sw_error **err)
     struct stat status;
     if (lstat(path, &status) != 0 || !S_ISLNK(status.st_mode))
         return true;
-    sw_error_refuse(err, "unsafe_link", "`%s` is a symbolic link, which could lead swpm to write outside the project", path);
+    sw_error_refuse(err, "unsafe_link", "`%s` is a symbolic link, which could lead swpm to write outside the project",
+                    path);
     return sw_error_hint(err, "replace the link with what it points to, or remove it");
 }
 
@@ -94,7 +96,8 @@ static bool recall_settings(sw_job *job, sw_error **err)
 
 static bool parse_settings(sw_job *job, sw_error **err)
 {
-    static const char *const keys[] = {"version", "registry", "registries", "agents", "skills", "policy", "chains", NULL};
+    static const char *const keys[] = {"version", "registry", "registries", "agents",
+                                       "skills",  "policy",   "chains",     NULL};
     if (!sw_settings_parse(job->settings_text, SW_PROJECT_FILE, &job->settings, err))
         return false;
     return (sw_keys_check(sw_json_own(job->arena, job->settings), keys, err) ||
@@ -105,7 +108,8 @@ static bool parse_settings(sw_job *job, sw_error **err)
 bool sw_job_read_project(sw_job *job, sw_error **err)
 {
     if (!read_text(job, SW_PROJECT_FILE, &job->settings_text, err) ||
-        !read_text(job, SW_LOCK_FILE, &job->lock_text, err) || !sw_prefix_load(job->project, job->arena, &job->old, err))
+        !read_text(job, SW_LOCK_FILE, &job->lock_text, err) ||
+        !sw_prefix_load(job->project, job->arena, &job->old, err))
         return false;
     job->settled = is_settled(job);
     if (!check_prefix(job, err) || !(job->settled ? recall_settings(job, err) : parse_settings(job, err)))
@@ -150,7 +154,8 @@ bool sw_job_link(sw_job *job, const char *registry, sw_link **out, sw_error **er
         return false;
     if (registry && !sw_equal(registry, link->config->name))
         return sw_job_link(job, link->config->name, out, err);
-    link->identity = link->config->has_identity ? sw_identity_text(job->arena, &link->config->identity) : SW_LOCAL_REGISTRY;
+    link->identity =
+        link->config->has_identity ? sw_identity_text(job->arena, &link->config->identity) : SW_LOCAL_REGISTRY;
     sw_client_options options = {.will_resolve = true, .will_obtain = true};
     if (!read_locked_checkpoint(job, link, &options.locked, err))
         return false;
@@ -169,6 +174,7 @@ bool sw_job_may_displace(const sw_job *job, const sw_copy *copy)
 
 bool sw_job_refuse_frozen(const char *why, sw_error **err)
 {
-    sw_error_raise(err, SW_FAILED, "lock_outdated", "`" SW_LOCK_FILE "` would have to change, and --frozen forbids that: %s", why);
+    sw_error_raise(err, SW_FAILED, "lock_outdated",
+                   "`" SW_LOCK_FILE "` would have to change, and --frozen forbids that: %s", why);
     return sw_error_hint(err, "run `swpm install` without --frozen, and commit the result");
 }

@@ -63,7 +63,8 @@ static bool commit(sw_job *job, sw_error **err)
         const bool all_are_new = job->old.records.count == 0;
         if (!sw_journal_commit(&job->planned, &job->moves, all_are_new ? sw_fingerprint_now() : job->started_at,
                                &job->committing, err))
-            return job->committing ? sw_error_wrap(err, "the change is half made, and the next command will finish it") : false;
+            return job->committing ? sw_error_wrap(err, "the change is half made, and the next command will finish it")
+                                   : false;
         job->made_prefix = job->committing = false;
         sw_details_collect(&job->planned);
         job->project->settings = NULL;

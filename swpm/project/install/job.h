@@ -4,8 +4,8 @@
 #include "format/support/parallel.h"
 #include "swpm/project/copy.h"
 #include "swpm/project/install.h"
-#include "swpm/project/wants.h"
 #include "swpm/project/journal.h"
+#include "swpm/project/wants.h"
 #include "swpm/sources/registry_client.h"
 #include "swpm/sources/snapshot.h"
 #include "swpm/state/agents.h"
@@ -36,14 +36,14 @@ typedef struct {
     sw_snapshot *snapshot; /* When it was just fetched from git. */
     sw_link *link;
 
-    const sw_record *old;    /* What the prefix has of this name, and how each of its copies is. */
+    const sw_record *old; /* What the prefix has of this name, and how each of its copies is. */
     sw_copy_report *reports;
     sw_record record;
 
     bool needs_files;
     const char *staged; /* From here on: once its files are in the stage. */
     sw_details details;
-    sw_strings remarks; /* Of the loader and the scan. */
+    sw_strings remarks;   /* Of the loader and the scan. */
     bool revoked, barred; /* Barred: kept from the agents. */
     bool restored;
 } sw_item;
@@ -67,7 +67,7 @@ typedef struct {
     SW_VEC(sw_link *) links;
 
     sw_map wants;
-    sw_map fetched; /* By name: items whose source was read for the command line. */
+    sw_map fetched;     /* By name: items whose source was read for the command line. */
     sw_map collections; /* By source: the commits fetched so far. */
     sw_strings agent_ids;
     bool agents_changed, uses_default_registry;
@@ -83,15 +83,15 @@ typedef struct {
     sw_strings shadows_to_allow, folders_to_allow;
 } sw_job;
 
-SW_MUST_CHECK bool sw_job_read_project(sw_job *job, sw_error **err); /* inputs.c */
-SW_MUST_CHECK bool sw_job_take_request(sw_job *job, sw_error **err); /* request.c */
-SW_MUST_CHECK bool sw_job_find_shelves(sw_job *job, sw_error **err); /* shelves.c */
-SW_MUST_CHECK bool sw_job_choose(sw_job *job, sw_error **err);       /* choose.c */
-SW_MUST_CHECK bool sw_job_survey(sw_job *job, sw_error **err);       /* survey.c */
-SW_MUST_CHECK bool sw_job_stage(sw_job *job, sw_error **err);        /* stage.c */
-SW_MUST_CHECK bool sw_job_review(sw_job *job, sw_error **err);       /* review.c */
-SW_MUST_CHECK bool sw_job_place(sw_job *job, sw_error **err);        /* place.c */
-SW_MUST_CHECK bool sw_job_summarise(sw_job *job, sw_error **err);    /* summary.c */
+SW_MUST_CHECK bool sw_job_read_project(sw_job *job, sw_error **err);  /* inputs.c */
+SW_MUST_CHECK bool sw_job_take_request(sw_job *job, sw_error **err);  /* request.c */
+SW_MUST_CHECK bool sw_job_find_shelves(sw_job *job, sw_error **err);  /* shelves.c */
+SW_MUST_CHECK bool sw_job_choose(sw_job *job, sw_error **err);        /* choose.c */
+SW_MUST_CHECK bool sw_job_survey(sw_job *job, sw_error **err);        /* survey.c */
+SW_MUST_CHECK bool sw_job_stage(sw_job *job, sw_error **err);         /* stage.c */
+SW_MUST_CHECK bool sw_job_review(sw_job *job, sw_error **err);        /* review.c */
+SW_MUST_CHECK bool sw_job_place(sw_job *job, sw_error **err);         /* place.c */
+SW_MUST_CHECK bool sw_job_summarise(sw_job *job, sw_error **err);     /* summary.c */
 SW_MUST_CHECK bool sw_job_write_project(sw_job *job, sw_error **err); /* outputs.c */
 
 /* inputs.c */

@@ -45,11 +45,13 @@ static bool ask_registry(inquiry *q, sw_offer *offer, sw_error **err)
             !sw_client_obtain(link->client, NULL, 0, NULL, NULL, err))
             return false;
     }
-    if (!sw_client_releases(link->client, pin->name, &releases, err) || !sw_client_revocations(link->client, &revocations, err))
+    if (!sw_client_releases(link->client, pin->name, &releases, err) ||
+        !sw_client_revocations(link->client, &revocations, err))
         return false;
     SW_EACH (each, &releases) {
         const sw_entry *entry = *each;
-        const sw_release_state state = sw_revocations_status(revocations, pin->name, entry->version, &entry->signer).state;
+        const sw_release_state state =
+            sw_revocations_status(revocations, pin->name, entry->version, &entry->signer).state;
         if (state != SW_RELEASE_LIVE) {
             offer->note = sw_equal(entry->version, pin->version) ? sw_release_state_name(state) : offer->note;
             continue;

@@ -39,11 +39,14 @@ static bool edit_settings(sw_job *job, sw_buf *text, sw_error **err)
     SW_EACH (each, &job->links) {
         const sw_link *link = *each;
         if (link->config->origin != SW_REGISTRY_PROJECT && link->config->has_identity && is_in_use(job, link) &&
-            !set_key(job, text, SW_YAML_PATH("registries", link->config->name),
-                     json_pack("{s:o, s:s}", "location", sw_json_from_text(link->config->location), "id", link->identity), err))
+            !set_key(
+                job, text, SW_YAML_PATH("registries", link->config->name),
+                json_pack("{s:o, s:s}", "location", sw_json_from_text(link->config->location), "id", link->identity),
+                err))
             return false;
     }
-    return (!job->agents_changed || set_key(job, text, SW_YAML_PATH("agents"), sw_json_from_strings(&job->agent_ids), err)) &&
+    return (!job->agents_changed ||
+            set_key(job, text, SW_YAML_PATH("agents"), sw_json_from_strings(&job->agent_ids), err)) &&
            sw_wants_write(&job->wants, job->settings, text, err);
 }
 
@@ -67,7 +70,8 @@ static bool lock_registry(sw_job *job, const sw_link *link, sw_lock *lock, sw_er
     if (!sw_registry_memory_load(job->context, &link->config->identity, job->arena, &memory, err))
         return false;
     const sw_registry_state *state = sw_client_state(link->client);
-    const char *checkpoint = sw_arena_text(job->arena, sw_checkpoint_text(state ? &state->checkpoint : &memory.checkpoint).text);
+    const char *checkpoint =
+        sw_arena_text(job->arena, sw_checkpoint_text(state ? &state->checkpoint : &memory.checkpoint).text);
     SW_PUSH(job->arena, &lock->registries, (sw_locked_registry){link->config->name, link->identity, checkpoint});
     return true;
 }
@@ -98,8 +102,10 @@ static bool make_lock(sw_job *job, sw_lock *lock, sw_error **err)
     SW_EACH (item, &job->items) {
         SW_PUSH(job->arena, &lock->pins, item->pin);
         if (item->link && !item->link->config->has_identity && item->entry && item->staged && !item->record.shipped)
-            sw_context_warn(job->context, "`%s` comes from `local`, which no other machine will see; publish it to a "
-                            "shared registry before you share this lock", item->pin.name);
+            sw_context_warn(job->context,
+                            "`%s` comes from `local`, which no other machine will see; publish it to a "
+                            "shared registry before you share this lock",
+                            item->pin.name);
     }
     sw_lock_sort(lock);
     return lock_python(job, lock, err);
@@ -134,10 +140,11 @@ static bool stage_file(sw_job *job, const char *name, sw_str old_text, sw_str te
         return true;
     if (!sw_job_open_stage(job, NULL, err))
         return false;
-    const sw_digest digest = sw_sha256(old_text);
+    const sw_digest before = sw_sha256(old_text), after = sw_sha256(text);
     const sw_move move = {.staged = sw_path_join(job->arena, job->stage, name),
                           .target = sw_path_join(job->arena, job->project->root, name),
-                          .replaces = sw_arena_text(job->arena, sw_digest_hex(&digest).text)};
+                          .replaces = sw_arena_text(job->arena, sw_digest_hex(&before).text),
+                          .becomes = sw_arena_text(job->arena, sw_digest_hex(&after).text)};
     SW_PUSH(job->arena, &job->moves, move);
     struct stat status;
     return sw_file_write(AT_FDCWD, move.staged, text, 0, err) &&
@@ -156,8 +163,10 @@ static bool stage_settings_and_lock(sw_job *job, sw_error **err)
     /* Compared as we would write them, so that a lock with other line ends or comments stays as it is. */
     sw_lock_write(&job->old_lock, &before);
     sw_lock_write(&lock, &after);
-    const sw_str settings_text = sw_str_equal(sw_buf_view(&settings), start) ? job->settings_text : sw_buf_view(&settings);
-    const sw_str lock_text = sw_str_equal(sw_buf_view(&before), sw_buf_view(&after)) ? job->lock_text : sw_buf_view(&after);
+    const sw_str settings_text =
+        sw_str_equal(sw_buf_view(&settings), start) ? job->settings_text : sw_buf_view(&settings);
+    const sw_str lock_text =
+        sw_str_equal(sw_buf_view(&before), sw_buf_view(&after)) ? job->lock_text : sw_buf_view(&after);
     if (job->options->frozen && lock_text.data != job->lock_text.data)
         return sw_job_refuse_frozen("it does not pin just what `" SW_PROJECT_FILE "` asks for", err);
     job->planned.inputs = sw_job_inputs_digest(job, settings_text, lock_text);
@@ -179,7 +188,8 @@ static bool stage_details(sw_job *job, sw_error **err)
     if (!details.length || job->options->dry_run)
         return true;
     const sw_move move = {.staged = sw_path_join(job->arena, job->stage, name),
-                          .target = sw_arena_format(job->arena, "%s/" SW_DETAILS_DIR "/%s", job->project->prefix, name)};
+                          .target =
+                              sw_arena_format(job->arena, "%s/" SW_DETAILS_DIR "/%s", job->project->prefix, name)};
     SW_PUSH(job->arena, &job->moves, move);
     return sw_file_write(AT_FDCWD, move.staged, sw_buf_view(&details), 0, err);
 }

@@ -57,7 +57,8 @@ bool sw_job_open_package(sw_job *job, const char *source, sw_release *out, sw_er
     sw_release_status status;
     if (!sw_release_open((sw_package_source){.fd = *fd}, job->arena, out, err))
         return sw_error_wrap(err, "cannot use `%s`", source);
-    return sw_registry_memory_status(job->context, out->name, out->version, &out->publisher, job->arena, &status, err) &&
+    return sw_registry_memory_status(job->context, out->name, out->version, &out->publisher, job->arena, &status,
+                                     err) &&
            (status.state != SW_RELEASE_REVOKED || sw_refuse_revoked(out->name, out->version, &status, err));
 }
 
@@ -173,7 +174,8 @@ bool sw_job_add_source(sw_job *job, const sw_addition *addition, const sw_spec *
         const bool pinned =
             spec->kind == SW_SPEC_GIT
                 ? pin_git(job, collection, found, item, err)
-                : pin_folder(job, recorded_path(job, sw_path_join(job->arena, collection->folder, found->path)), item, err);
+                : pin_folder(job, recorded_path(job, sw_path_join(job->arena, collection->folder, found->path)), item,
+                             err);
         if (!pinned || !want_item(job, item, err))
             return false;
     }
@@ -204,7 +206,8 @@ static bool repin_git(sw_job *job, const sw_want *want, const sw_git_source *sou
         return true;
     }
     if (job->options->frozen)
-        return sw_job_refuse_frozen(sw_arena_format(job->arena, "it does not pin `%s` from `%s`", want->name, text), err);
+        return sw_job_refuse_frozen(sw_arena_format(job->arena, "it does not pin `%s` from `%s`", want->name, text),
+                                    err);
     sw_collection *collection = sw_map_find(&job->collections, text);
     sw_git_source whole = *source;
     whole.path = "";
@@ -255,8 +258,9 @@ bool sw_job_pin_source(sw_job *job, const sw_want *want, bool update, sw_item *o
     if (spec.kind == SW_SPEC_REGISTRY)
         return sw_error_set(err, "the source `%s` is no git repository, folder or package file", want->source) ||
                sw_error_hint(err, "start a folder with `./`, and a repository on GitHub with `github:`");
-    if (spec.kind == SW_SPEC_GIT ? !repin_git(job, want, &spec.git, update, out, err)
-                                 : !(spec.kind == SW_SPEC_FOLDER ? pin_folder : pin_package)(job, want->source, out, err))
+    if (spec.kind == SW_SPEC_GIT
+            ? !repin_git(job, want, &spec.git, update, out, err)
+            : !(spec.kind == SW_SPEC_FOLDER ? pin_folder : pin_package)(job, want->source, out, err))
         return false;
     if (spec.kind == SW_SPEC_PACKAGE && !sw_equal(out->pin.name, want->name))
         return sw_error_refuse(err, "wrong_package", "`%s` holds `%s`", want->source, out->pin.name);

@@ -44,7 +44,8 @@ static bool plan_move(placer *p, size_t shelf_index, const char *target, const c
     }
     const char *name = sw_path_base(target);
     sw_move move = {.staged = staged, .target = target};
-    move.quarantine = sw_arena_format(job->arena, "%s/quarantine/%s/%zu/%s", shelf->yard, p->occasion, shelf_index, name);
+    move.quarantine =
+        sw_arena_format(job->arena, "%s/quarantine/%s/%zu/%s", shelf->yard, p->occasion, shelf_index, name);
     if (fate == TO_QUARANTINE)
         SW_PUSH(job->arena, &job->result->quarantined, move.displaced = move.quarantine);
     else if (fate == TO_DISCARD)
@@ -115,7 +116,8 @@ static bool revisit_copies(placer *p, sw_item *item, sw_error **err)
         if (shelf > 0)
             sw_map_put(job->arena, &job->shelves.items[shelf].names, sw_path_base(copy.path), item);
         const bool edit_stays = report->condition == SW_COPY_EDITED && !sw_job_may_displace(job, &copy);
-        if (!sw_equal(item->old->pin.content, item->pin.content) || (report->condition != SW_COPY_INTACT && !edit_stays)) {
+        if (!sw_equal(item->old->pin.content, item->pin.content) ||
+            (report->condition != SW_COPY_INTACT && !edit_stays)) {
             plan_copy(p, item, shelf, copy.path, report);
             continue;
         }
@@ -143,7 +145,8 @@ static const char *choose_folder_name(sw_job *job, sw_shelf *shelf, const sw_ite
     if (sw_map_find(&shelf->names, name))
         name = sw_name_from_title(job->arena, sw_str_from(item->pin.name));
     for (size_t attempt = 2; sw_map_find(&shelf->names, name); attempt++)
-        name = sw_name_from_title(job->arena, sw_str_from(sw_arena_format(job->arena, "%.56s-%zu", item->pin.name, attempt)));
+        name = sw_name_from_title(job->arena,
+                                  sw_str_from(sw_arena_format(job->arena, "%.56s-%zu", item->pin.name, attempt)));
     sw_map_put(job->arena, &shelf->names, name, item);
     return name;
 }
@@ -167,7 +170,8 @@ static bool check_overlap(sw_job *job, const sw_item *item, sw_error **err)
     const char *source = sw_path_resolve(job->arena, sw_path_join(job->arena, job->project->root, item->pin.source));
     for (size_t i = 0; i < job->shelves.count; i++) {
         const char *folder = job->shelves.items[i].folder;
-        if (belongs_on(job, item, i) && (sw_path_is_within(source, folder) || (i && sw_path_is_within(folder, source)))) {
+        if (belongs_on(job, item, i) &&
+            (sw_path_is_within(source, folder) || (i && sw_path_is_within(folder, source)))) {
             sw_error_raise(err, SW_FAILED, "overlap", "the source `%s` overlaps `%s`, where its copy would go",
                            item->pin.source, job->shelves.items[i].shown);
             return sw_error_hint(err, "an agent reads what is in its folder as it is; to have swpm manage the skill, "
@@ -208,12 +212,15 @@ static bool prepare(void *user, size_t index, size_t worker, sw_error **err)
 static void warn_of_users_copy(sw_job *job, const sw_shelf *shelf, const placement *place, const char *name)
 {
     SW_EACH (agent, &shelf->agents) {
-        const char *theirs = agent->user_wins && !job->project->global ? sw_path_join(job->arena, agent->user_dir, name) : NULL;
+        const char *theirs =
+            agent->user_wins && !job->project->global ? sw_path_join(job->arena, agent->user_dir, name) : NULL;
         sw_file_list files;
         if (theirs && sw_folder_files(theirs, job->arena, &files, NULL) &&
             !sw_files_have_content(&files, place->item->pin.content))
-            sw_context_warn(job->context, "%s will use the user's copy of `%s` in `%s`, and not this project's; remove or "
-                            "rename that one", agent->id, name, theirs);
+            sw_context_warn(job->context,
+                            "%s will use the user's copy of `%s` in `%s`, and not this project's; remove or "
+                            "rename that one",
+                            agent->id, name, theirs);
     }
 }
 
@@ -251,7 +258,8 @@ static bool clear_foreign_prefix(placer *p, sw_error **err)
     for (size_t i = 0; names.count && i < job->items.count; i++)
         sw_map_put(job->arena, &ours, sw_prefix_folder_name(job->arena, job->items.items[i].pin.name), p);
     SW_EACH (name, &names)
-        if (!sw_map_find(&ours, *name) && !plan_move(p, 0, sw_path_join(job->arena, folder, *name), NULL, TO_QUARANTINE, err))
+        if (!sw_map_find(&ours, *name) &&
+            !plan_move(p, 0, sw_path_join(job->arena, folder, *name), NULL, TO_QUARANTINE, err))
             return false;
     return true;
 }
@@ -260,7 +268,8 @@ static bool refuse_lost_work(placer *p, sw_error **err)
 {
     sw_arena *arena = p->job->arena;
     if (p->edits.count)
-        sw_error_raise(err, SW_FAILED, "local_edits", "that would lose local edits:\n%s", sw_strings_join(arena, &p->edits, "\n"));
+        sw_error_raise(err, SW_FAILED, "local_edits", "that would lose local edits:\n%s",
+                       sw_strings_join(arena, &p->edits, "\n"));
     else if (p->strangers.count)
         sw_error_raise(err, SW_FAILED, "not_ours", "`%s` is already there, and swpm did not write it",
                        sw_strings_join(arena, &p->strangers, "`, `"));
@@ -307,7 +316,8 @@ bool sw_job_place(sw_job *job, sw_error **err)
 {
     char random[5];
     sw_random_hex(random, sizeof random - 1);
-    placer p = {.job = job, .occasion = sw_arena_format(job->arena, "%.10s-%s", sw_time_text(sw_clock_now()).text, random)};
+    placer p = {.job = job,
+                .occasion = sw_arena_format(job->arena, "%.10s-%s", sw_time_text(sw_clock_now()).text, random)};
     if (!plan_items(&p, err) || (!job->old.believed && !clear_foreign_prefix(&p, err)))
         return false;
     SW_EACH (place, &p.placements)

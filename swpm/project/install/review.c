@@ -56,7 +56,8 @@ static bool review_item(sw_job *job, sw_inventory *inventory, sw_item *item, sw_
     }
     item->revoked = skill->status.state == SW_RELEASE_REVOKED;
     SW_AUTO(sw_error) refusal = NULL;
-    if (!sw_installed_is_offered(skill, &refusal) || (winner->takes_over && !sw_installed_is_offered(winner, &refusal))) {
+    if (!sw_installed_is_offered(skill, &refusal) ||
+        (winner->takes_over && !sw_installed_is_offered(winner, &refusal))) {
         if (sw_error_is(refusal, "takeover") && is_arriving(item))
             sw_error_hint(&refusal, "run the command again with --allow-shadow if that is what you want");
         return refuse(job, item, &refusal, err);

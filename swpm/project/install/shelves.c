@@ -123,7 +123,8 @@ bool sw_job_open_stage(sw_job *job, sw_shelf *shelf, sw_error **err)
         return true;
     shelf->is_new = !sw_file_exists(AT_FDCWD, shelf->folder);
     shelf->yard = find_yard(job, shelf->folder);
-    const sw_digest id = sw_sha256(sw_str_from(sw_arena_format(job->arena, "%s %s", job->project->root, shelf->folder)));
+    const sw_digest id =
+        sw_sha256(sw_str_from(sw_arena_format(job->arena, "%s %s", job->project->root, shelf->folder)));
     shelf->stage = sw_arena_format(job->arena, "%s/" STAGE_DIR "/%.16s", shelf->yard, sw_digest_hex(&id).text);
     return (shelf->yard == job->project->prefix || sw_path_remove(AT_FDCWD, shelf->stage, err)) &&
            sw_dir_make(AT_FDCWD, sw_path_join(job->arena, shelf->stage, "new"), 0777, err);

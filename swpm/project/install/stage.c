@@ -52,18 +52,18 @@ static void fill_record(sw_item *item, const sw_skill *skill, const sw_release *
     item->details.manifest = (sw_str){sw_arena_str(arena, sw_buf_view(&manifest)), manifest.length};
     if (release)
         item->details.envelope = (sw_str){sw_arena_str(arena, release->envelope), release->envelope.length};
-    item->record = (sw_record){
-        .pin = item->pin,
-        .identity = item->link ? item->link->identity : NULL,
-        .signer = release ? sw_arena_text(arena, sw_public_key_text(&release->publisher).text) : NULL,
-        .git_host = item->snapshot ? item->snapshot->source.host : NULL,
-        .description = sw_arena_text(arena, skill->description),
-        .permissions = sw_permission_kinds(arena, skill),
-        .requirements = sw_strings_join(arena, &skill->requirements, "\n"),
-        .paths = sw_fingerprint_paths(arena, &item->details.files),
-        .installed_at = sw_clock_now(),
-        .for_agents = skill->agent_ready || skill->entry_kind != SW_ENTRY_NONE || skill->instructions_file ||
-                      json_object_get(skill->extra, "chain")};
+    item->record =
+        (sw_record){.pin = item->pin,
+                    .identity = item->link ? item->link->identity : NULL,
+                    .signer = release ? sw_arena_text(arena, sw_public_key_text(&release->publisher).text) : NULL,
+                    .git_host = item->snapshot ? item->snapshot->source.host : NULL,
+                    .description = sw_arena_text(arena, skill->description),
+                    .permissions = sw_permission_kinds(arena, skill),
+                    .requirements = sw_strings_join(arena, &skill->requirements, "\n"),
+                    .paths = sw_fingerprint_paths(arena, &item->details.files),
+                    .installed_at = sw_clock_now(),
+                    .for_agents = skill->agent_ready || skill->entry_kind != SW_ENTRY_NONE ||
+                                  skill->instructions_file || json_object_get(skill->extra, "chain")};
 }
 
 static bool load_staged(const sw_item *item, const sw_release *release, sw_tree *kept, sw_arena *arena, sw_skill **out,
@@ -77,7 +77,8 @@ static bool load_staged(const sw_item *item, const sw_release *release, sw_tree 
     if (release && !sw_equal(sw_content_digest_text(&release->content_digest).text, pin->content))
         return refuse_mismatch(pin, "another signed content", err);
     const sw_skill_options options = {.name = pin->name, .version = pin->version, .supplement = pin->supplement};
-    if (!(release ? sw_release_load_skill(release, kept, arena, out, err) : sw_skill_load(kept, &options, arena, out, err)))
+    if (!(release ? sw_release_load_skill(release, kept, arena, out, err)
+                  : sw_skill_load(kept, &options, arena, out, err)))
         return false;
     if (release && pin->publisher && !sw_equal(sw_public_key_text(&release->publisher).text, pin->publisher))
         return refuse_mismatch(pin, "another publisher", err);

@@ -10,7 +10,8 @@ static bool is_script(const sw_file_entry *file)
     return file->executable;
 }
 
-static void note_new(sw_arena *arena, const char *what, const sw_strings *before, const sw_strings *after, sw_strings *out)
+static void note_new(sw_arena *arena, const char *what, const sw_strings *before, const sw_strings *after,
+                     sw_strings *out)
 {
     SW_EACH (text, after)
         if (!sw_strings_contain(before, *text))
@@ -31,9 +32,11 @@ static bool find_notable(sw_job *job, const sw_item *item, sw_strings *out, sw_e
     const sw_record *old = item->old;
     if (!sw_equal(old->signer, item->record.signer))
         SW_PUSH(arena, out,
-                item->record.signer ? sw_arena_format(arena, "new publisher: %s", item->record.signer) : "no longer signed");
+                item->record.signer ? sw_arena_format(arena, "new publisher: %s", item->record.signer)
+                                    : "no longer signed");
     if (!sw_equal(old->pin.source, item->pin.source))
-        SW_PUSH(arena, out, sw_arena_format(arena, "new source: `%s`, in place of `%s`", item->pin.source, old->pin.source));
+        SW_PUSH(arena, out,
+                sw_arena_format(arena, "new source: `%s`, in place of `%s`", item->pin.source, old->pin.source));
     sw_details earlier;
     sw_skill *before, *after;
     if (!sw_details_load(job->project, old, arena, &earlier, NULL))
@@ -49,19 +52,22 @@ static bool find_notable(sw_job *job, const sw_item *item, sw_strings *out, sw_e
     SW_EACH (file, &files)
         if (file->after && is_script(file->after))
             SW_PUSH(arena, out,
-                    sw_arena_format(arena, "%s script: `%s`", file->before && is_script(file->before) ? "changed" : "new",
-                                    file->path));
+                    sw_arena_format(arena, "%s script: `%s`",
+                                    file->before && is_script(file->before) ? "changed" : "new", file->path));
     return true;
 }
 
 static bool summarise_item(sw_job *job, const sw_item *item, sw_error **err)
 {
     const sw_pin *before = item->old ? &item->old->pin : item->locked;
-    const bool moved = before && (!sw_equal(before->content, item->pin.content) || !sw_equal(before->source, item->pin.source) ||
-                                  !sw_equal(before->version, item->pin.version));
+    const bool moved =
+        before && (!sw_equal(before->content, item->pin.content) || !sw_equal(before->source, item->pin.source) ||
+                   !sw_equal(before->version, item->pin.version));
     if (item->old && !moved && !item->restored)
         return true;
-    sw_change change = {.kind = moved ? SW_CHANGE_UPDATED : item->old ? SW_CHANGE_RESTORED : SW_CHANGE_ADDED,
+    sw_change change = {.kind = moved       ? SW_CHANGE_UPDATED
+                                : item->old ? SW_CHANGE_RESTORED
+                                            : SW_CHANGE_ADDED,
                         .name = item->pin.name,
                         .before = moved ? before : NULL,
                         .after = &item->pin,
@@ -70,7 +76,8 @@ static bool summarise_item(sw_job *job, const sw_item *item, sw_error **err)
         return false;
     SW_PUSH(job->arena, &job->result->changes, change);
     const sw_install_options *options = job->options;
-    return !options->preview || (before && !moved) || options->preview(options->user, item->pin.name, item->staged, err);
+    return !options->preview || (before && !moved) ||
+           options->preview(options->user, item->pin.name, item->staged, err);
 }
 
 static int compare_changes(const void *a, const void *b)

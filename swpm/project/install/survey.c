@@ -21,7 +21,8 @@ static void pair_with_records(sw_job *job)
 static bool inspect_copies(void *user, size_t index, size_t worker, sw_error **err)
 {
     sw_job *job = user;
-    const sw_item *item = index < job->items.count ? &job->items.items[index] : &job->departed.items[index - job->items.count];
+    const sw_item *item =
+        index < job->items.count ? &job->items.items[index] : &job->departed.items[index - job->items.count];
     for (size_t i = 0; item->old && i < item->old->copies.count; i++)
         if (!sw_copy_inspect(&job->old, item->old, &item->old->copies.items[i], job->options->rehash,
                              job->worker_arenas[worker], &item->reports[i], err))

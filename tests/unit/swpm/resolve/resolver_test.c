@@ -32,8 +32,9 @@ static sw_dependencies random_needs(world *w, size_t one_in, bool may_be_optiona
     sw_dependencies needs = {0};
     for (size_t name = 0; name < NAMES; name++)
         if (roll(w, one_in) == 0)
-            SW_PUSH(w->arena, &needs,
-                    (sw_dependency){names[name], ranges[roll(w, SW_COUNT(ranges))], may_be_optional && roll(w, 5) == 0});
+            SW_PUSH(
+                w->arena, &needs,
+                (sw_dependency){names[name], ranges[roll(w, SW_COUNT(ranges))], may_be_optional && roll(w, 5) == 0});
     return needs;
 }
 
