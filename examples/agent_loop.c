@@ -66,12 +66,15 @@ static bool ask_user(void *user, const char *question)
 static json_t *tools_for(swpm *skills, const char *task)
 {
     char *json = NULL;
-    json_t *tools = answer(swpm_find(skills, task, 5, &json), &json);
-    for (size_t i = 0; i < json_array_size(tools); i++)
-        json_array_set(tools, i, json_object_get(json_array_get(tools, i), "name"));
-    char *names = json_dumps(tools, 0);
-    json_decref(tools);
-    tools = answer(swpm_declare(skills, "openai", names, &json), &json);
+    json_t *found = answer(swpm_find(skills, task, 5, &json), &json);
+    json_t *callable = json_array();
+    for (size_t i = 0; i < json_array_size(found); i++)
+        if (json_is_string(json_object_get(json_array_get(found, i), "tool")))
+            json_array_append(callable, json_object_get(json_array_get(found, i), "name"));
+    char *names = json_dumps(callable, 0);
+    json_t *tools = answer(swpm_declare(skills, "openai", names, &json), &json);
+    json_decref(found);
+    json_decref(callable);
     free(names);
     return tools;
 }

@@ -29,7 +29,7 @@ def ask_user(question: dict[str, Any]) -> bool:
 
 def main(url: str, model: str, task: str) -> None:
     with swpm.Project() as project:
-        tools = project.declare("openai", [skill["name"] for skill in project.find(task)])
+        tools = project.declare("openai", [skill["name"] for skill in project.find(task) if skill["tool"]])
         messages = [{"role": "user", "content": task}]
         task_id = str(uuid.uuid4())
         for _ in range(MAX_TURNS):

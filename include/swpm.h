@@ -48,13 +48,14 @@ void swpm_close(swpm *handle);
 
 /* The skill that wins `name`, verified on disk: its manifest, with its "path", "tier" and "instructions". */
 swpm_status swpm_resolve(swpm *handle, const char *name, char **json);
-/* The skills that best fit a task, best first: an array of objects with a "name". A `limit` of 0 means 5. */
+/* The skills that best fit a task, best first: an array of objects with a "name", and a "tool" that is null when there
+ * is nothing to call. A `limit` of 0 means 5. */
 swpm_status swpm_find(swpm *handle, const char *task, size_t limit, char **json);
 /* A JSON string for a system prompt. `mode` is "available" (also NULL), "brief", "tools-only" or "full". `task` may be
  * NULL. `budget` is in tokens, and 0 means any number. */
 swpm_status swpm_context(swpm *handle, const char *task, const char *mode, size_t budget, char **json);
 /* Tool declarations for a vendor, as `swpm tools --for` names them. `names` is a JSON array of skills, or NULL for
- * all. Skills that hold only instructions are passed over. */
+ * all that can be called. */
 swpm_status swpm_declare(swpm *handle, const char *vendor, const char *names, char **json);
 /* Checks arguments against a skill's schema, and runs nothing. The answer is null. */
 swpm_status swpm_validate(swpm *handle, const char *skill, const char *arguments, char **json);

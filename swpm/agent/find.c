@@ -105,12 +105,6 @@ bool sw_offer_look_up(sw_inventory *inventory, const char *name, sw_offer *out, 
     return true;
 }
 
-bool sw_offer_by_tool(sw_project *project, const char *name, sw_arena *arena, sw_offer *out, sw_error **err)
-{
-    sw_inventory *inventory = NULL;
-    return open_inventory(project, arena, &inventory, err) && sw_offer_look_up(inventory, name, out, err);
-}
-
 bool sw_offers_named(sw_project *project, const sw_strings *names, sw_arena *arena, sw_offers *out, sw_error **err)
 {
     *out = (sw_offers){0};

@@ -28,8 +28,6 @@ SW_MUST_CHECK bool sw_offers_choose(sw_project *project, const sw_choice *choice
 
 /* By its tool's name or its own. The code is "not_found" when there is none. *out points into the inventory. */
 SW_MUST_CHECK bool sw_offer_look_up(sw_inventory *inventory, const char *name, sw_offer *out, sw_error **err);
-SW_MUST_CHECK bool sw_offer_by_tool(sw_project *project, const char *name, sw_arena *arena, sw_offer *out,
-                                    sw_error **err);
 /* Those of these names, once each. One that cannot be called is an error. */
 SW_MUST_CHECK bool sw_offers_named(sw_project *project, const sw_strings *names, sw_arena *arena, sw_offers *out,
                                    sw_error **err);

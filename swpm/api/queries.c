@@ -52,16 +52,7 @@ static bool offers_named(sw_project *project, const json_t *names, sw_arena *are
     const sw_strings list = sw_json_to_strings(arena, names);
     if (!json_is_array(names) || list.count != json_array_size(names))
         return sw_error_usage(err, "`names` must be a JSON array of strings");
-    sw_map seen = {0};
-    SW_EACH (name, &list) {
-        sw_offer offer;
-        if (!sw_offer_by_tool(project, *name, arena, &offer, err))
-            return false;
-        if (!sw_map_find(&seen, offer.skill->name))
-            SW_PUSH(arena, out, offer);
-        sw_map_put(arena, &seen, offer.skill->name, offer.skill);
-    }
-    return true;
+    return sw_offers_named(project, &list, arena, out, err);
 }
 
 swpm_status swpm_declare(swpm *handle, const char *vendor, const char *names, char **json)

@@ -229,3 +229,21 @@ def test_chains_nest_but_never_loop(user):
     assert user.swpm("run", "outer", "--args", "{}").json["final"]["final"] == {"count": 1}
     package("inner", "outer")
     assert "`outer` calls `inner` calls `outer`" in user.swpm("run", "outer", "--args", "{}", status=1).stderr
+
+
+def test_limits_refuse_before_anything_runs(user):
+    define(user, *[{"skill": "count"}] * 64)
+    run(user, "--check")
+    define(user, *[{"skill": "count"}] * 65)
+    assert "1 to 64 steps" in run(user, status=1)["error"]["message"]
+
+    write_skill(user.project / "skills/wide", dependencies={"count": "*"}, chain={"steps": [{"skill": "count"}] * 64})
+    define(user, *[{"skill": "wide"}] * 16)
+    assert "more than 1024 calls" in run(user, status=1)["error"]["message"]
+
+    for level in range(9):
+        inner = f"level-{level - 1}" if level else "count"
+        write_skill(user.project / f"skills/level-{level}", dependencies={inner: "*"},
+                    chain={"steps": [{"skill": inner}]})
+    assert "nested too deeply" in user.swpm("run", "level-8", status=1).stderr
+    user.swpm("run", "level-7")

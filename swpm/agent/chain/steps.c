@@ -77,6 +77,7 @@ static sw_step_outcome step_call(chain_run *run, size_t index)
     call.grants = grants;
     call.store = store;
     call.via = "chain";
+    call.from_model = false; /* The chain's author chose this skill. */
     call.confirm = call.confirm ? question_forward : NULL;
     call.on_log = call.on_log ? log_forward : NULL;
     call.user = run;

@@ -148,6 +148,7 @@ static void call_run(mcp_call *call)
     SW_AUTO(json_t) result = NULL;
     SW_AUTO(sw_error) err = NULL;
     sw_call details = {.via = "mcp",
+                       .from_model = true,
                        .confirm = person_ask,
                        .confirm_via = "elicitation",
                        .on_log = log_forward,

@@ -5,4 +5,4 @@
 typedef struct sw_lookout sw_lookout;
 
 sw_lookout *sw_lookout_start(sw_project *project); /* Borrows `project`. NULL, after a warning, when it cannot start. */
-void sw_lookout_stop(sw_lookout *lookout); /* Accepts NULL. */
+void sw_lookout_stop(sw_lookout *lookout);         /* Accepts NULL. */

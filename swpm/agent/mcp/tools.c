@@ -118,14 +118,19 @@ void sw_mcp_tools_announce_change(sw_mcp *mcp)
     sw_mcp_send(mcp, json_pack("{s:s}", "method", "notifications/tools/list_changed"));
 }
 
+static bool installed_find(mcp_tools *tools, const char *name, sw_installed **out, sw_error **err)
+{
+    *out = sw_map_find(&tools->skills, name);
+    return *out || sw_inventory_find(tools->inventory, name, out, err);
+}
+
 bool sw_mcp_skill_named(sw_mcp *mcp, const char *name, char **out, sw_error **err)
 {
     mcp_tools *tools = mcp->tools;
     pthread_mutex_lock(&tools->lock);
-    bool found = inventory_refresh(mcp, err);
+    /* A tool's name always means the same skill, and the runner judges that skill afresh. */
     sw_installed *installed = sw_map_find(&tools->skills, name);
-    found = found && (installed || sw_inventory_find(tools->inventory, name, &installed, err)) &&
-            sw_served_is_offered(tools->inventory, installed, err);
+    const bool found = installed || (inventory_refresh(mcp, err) && installed_find(tools, name, &installed, err));
     *out = found ? sw_strdup(installed->name) : NULL;
     pthread_mutex_unlock(&tools->lock);
     return found;
@@ -156,11 +161,9 @@ bool sw_mcp_tool_run(sw_mcp *mcp, const json_t *params, sw_call *call, json_t **
     if (search_tool)
         return sw_mcp_search_run(mcp, search_tool, call, result, err);
     SW_AUTO_FREE char *skill = NULL;
-    if (!sw_mcp_skill_named(mcp, name, &skill, err)) {
-        if (sw_error_is(*err, "not_found") || sw_error_is(*err, "user_only"))
-            sw_error_reclassify(err, SW_USAGE, "unknown_tool");
-        return false;
-    }
+    if (!sw_mcp_skill_named(mcp, name, &skill, err))
+        return sw_error_is(*err, "not_found") && sw_error_reclassify(err, SW_USAGE, "unknown_tool");
     call->skill = skill;
-    return sw_runner_call(mcp->runner, call, result, err);
+    return sw_runner_call(mcp->runner, call, result, err) ||
+           (sw_error_is(*err, "user_only") && sw_error_reclassify(err, SW_USAGE, "unknown_tool"));
 }
