@@ -161,8 +161,12 @@ static bool read_reports(sw_worker *worker, sw_reply *reply, sw_error **err)
     const ssize_t count = read(worker->fds[CHANNEL], reports, sizeof reports);
     if (count < 0 && errno == EINTR)
         return true;
-    if (count <= 0)
+    if (count <= 0) {
+        /* The skill's first process dies with the sandbox. Those that it started are left to us. */
+        if (worker->skill > 0)
+            kill(-worker->skill, SIGKILL);
         return sw_error_raise(err, SW_FAILED, "skill_crashed", "its sandbox was ended from outside");
+    }
     for (size_t i = 0; i < (size_t)count / sizeof *reports; i++)
         if (!take_report(worker, &reports[i], reply, err))
             return false;

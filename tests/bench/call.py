@@ -27,7 +27,7 @@ def medians_ms(user: User, commands: list[Command], rounds: int) -> list[float]:
     """Runs alternate, so that each meets the same machine."""
     os.chdir(user.project)
     environment = user.environment()
-    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
     times: list[list[float]] = [[] for _ in commands]
     for _ in range(rounds):
         for command, taken in zip(commands, times):

@@ -207,6 +207,16 @@ def test_ending_swpm_ends_the_skill_and_leaves_a_receipt(user, ending, last_rece
     user.swpm("receipts", "verify")
 
 
+def test_ending_the_sandbox_ends_the_skill(user):
+    shell_skill(user, "slow", "sleep 600 & echo $PPID $$ $! > out/pids; wait")
+    pids = user.project / "out/pids"
+    process = user.start("swpm", "run", "slow", "--write", "out", stderr=subprocess.DEVNULL)
+    started = wait_until(lambda: pids.exists() and pids.read_text().split())
+    os.kill(int(started[0]), signal.SIGKILL)
+    assert process.wait() == 1
+    wait_until(lambda: not any(map(is_running, started)))
+
+
 @pytest.mark.parametrize("code, body", [
     ("timeout", "import time; time.sleep(600)"),
     ("memory_limit", "result = bytearray(200 << 20)"),

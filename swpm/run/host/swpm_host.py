@@ -40,7 +40,7 @@ def report_reaching_out(own_folders: tuple[str, ...]) -> None:
             kind = "write"
         # Without a mode it is os.open, whose path may be relative to a descriptor that we are not shown.
         uncertain = not os.path.isabs(path) and (event in ("os.remove", "os.rename") or arguments[1:2] == (None,))
-        if uncertain or (kind != "exec" and path.startswith(own_folders)):
+        if uncertain or (kind != "exec" and (path + "/").startswith(own_folders)):
             return
         if len(reported) < MAX_REPORTS_PER_CALL and kind + path not in reported:
             reported.add(kind + path)
@@ -143,7 +143,7 @@ def main() -> None:
         sys.path += system_packages
     if mode != "tests":
         own = [folder, bundle.verified_folder, os.environ["HOME"], os.environ["TMPDIR"], *dependencies, *sys.path]
-        report_reaching_out(tuple(path + "/" for path in own))
+        report_reaching_out(tuple(path + "/" for path in [*own, os.devnull]))
 
     try:
         {"class": serve_class, "script": run_script, "tests": run_tests}[mode](bundle)
