@@ -75,7 +75,7 @@ static bool show(cli_context *cli, const sw_subject *subject, sw_error **err)
         return true;
     }
     cli_print(cli, CLI_BOLD, "%s", subject->skill->name);
-    cli_print(cli, CLI_DIM, " from %s\n", subject->who);
+    cli_print(cli, CLI_DIM, " (%s)\n", subject->who);
     if (!granted.count)
         cli_print(cli, CLI_PLAIN, "Has no grants in this project\n");
     print_list(cli, CLI_GREEN, "Has, in this project:", &granted);
