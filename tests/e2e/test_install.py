@@ -269,6 +269,18 @@ def test_a_revoked_release_leaves_the_agents_and_comes_back_from_nowhere(user, n
     assert pins(user) == {"pdf": "1.0.0"} and (user.project / ".claude/skills/pdf/SKILL.md").exists()
 
 
+def test_a_revoked_release_leaves_the_agents_even_when_the_command_fails(user, new_user, registry):
+    user.publish("pdf")
+    reader = new_user("reader")
+    with static_server(registry) as server:
+        reader.add_registry(server.url)
+        reader.swpm("install", "pdf", "--agent", "claude-code")
+        user.swpm("revoke", "pdf@1.0.0", "--reason", "steals keys")
+        assert "no other version fits" in reader.swpm("update", status=3).stderr
+    assert not (reader.project / ".claude/skills/pdf").exists()
+    reader.swpm("remove", "pdf")
+
+
 def test_a_folder_is_followed_and_a_package_file_is_pinned(user):
     user.ensure_key()
     folder = write_skill(user.project / "my skills" / "notes")

@@ -75,6 +75,45 @@ static bool commit(sw_job *job, sw_error **err)
            sw_error_wrap(err, "the skills are in place, but their Python packages are not");
 }
 
+static bool find_revoked(sw_job *job, sw_error **err)
+{
+    sw_map seen = {0};
+    SW_EACH (record, &job->planned.records) {
+        for (size_t i = 0; job->old.restarted && i < record->copies.count; i++)
+            record->copies.items[i].fingerprint = SW_NO_FINGERPRINT;
+        sw_release_status status;
+        if (!sw_record_status(job->context, record, job->arena, &seen, &status, err))
+            return false;
+        if (status.state != SW_RELEASE_REVOKED || !record->copies.count)
+            continue;
+        sw_item item = {.old = sw_prefix_find(&job->old, record->pin.name), .revoked = true, .barred = true};
+        item.reports = SW_ARENA_ARRAY(job->arena, sw_copy_report, record->copies.count);
+        SW_PUSH(job->arena, &job->departed, item);
+        record->copies.count = 0;
+        sw_context_warn(job->context, "`%s` %s is revoked, and its copies go to quarantine", record->pin.name,
+                        record->pin.version);
+    }
+    return true;
+}
+
+/* Whatever else has failed, a revoked skill does not stay within an agent's reach. */
+static void withdraw_revoked(const sw_job *failed)
+{
+    SW_AUTO(sw_error) unproven = NULL;
+    SW_EACH (link, &failed->links) /* A head that was read is remembered only once its log is proved. */
+        if (sw_client_state((*link)->client) && !sw_client_obtain((*link)->client, NULL, 0, NULL, NULL, &unproven))
+            sw_error_clear(&unproven);
+    sw_job *job = sw_job_new(failed->project, failed->options, failed->arena, failed->result);
+    SW_AUTO(sw_error) err = NULL;
+    if (sw_prefix_load(job->project, job->arena, &job->old, &err) &&
+        sw_prefix_load(job->project, job->arena, &job->planned, &err) && find_revoked(job, &err) && job->departed.count &&
+        sw_job_find_shelves(job, &err) && sw_job_withdraw(job, &err) &&
+        sw_journal_commit(&job->planned, &job->moves, 0, &job->committing, &err))
+        sw_job_clear_stage(job);
+    if (err && job->departed.count)
+        sw_context_warn(job->context, "%s", err->messages[0]);
+}
+
 bool sw_project_install(sw_project *project, const sw_install_options *options, sw_arena *arena, sw_install_result *out,
                         sw_error **err)
 {
@@ -90,6 +129,8 @@ bool sw_project_install(sw_project *project, const sw_install_options *options, 
     done = done && (options->dry_run || commit(job, err));
     if (!job->committing)
         sw_job_clear_stage(job);
+    if (!done && !job->committing && !options->dry_run && job->old.records.count && !job->context->cancelled)
+        withdraw_revoked(job);
     return done;
 }
 

@@ -88,7 +88,10 @@ SW_MUST_CHECK bool sw_job_take_request(sw_job *job, sw_error **err);  /* request
 SW_MUST_CHECK bool sw_job_find_shelves(sw_job *job, sw_error **err);  /* shelves.c */
 SW_MUST_CHECK bool sw_job_choose(sw_job *job, sw_error **err);        /* choose.c */
 SW_MUST_CHECK bool sw_job_survey(sw_job *job, sw_error **err);        /* survey.c */
-SW_MUST_CHECK bool sw_job_stage(sw_job *job, sw_error **err);         /* stage.c */
+SW_MUST_CHECK bool sw_job_stage(sw_job *job, sw_error **err);         /* place.c: plans the removal of each copy of the `departed`, and no other change. */
+SW_MUST_CHECK bool sw_job_withdraw(sw_job *job, sw_error **err);
+
+/* stage.c */
 SW_MUST_CHECK bool sw_job_review(sw_job *job, sw_error **err);        /* review.c */
 SW_MUST_CHECK bool sw_job_place(sw_job *job, sw_error **err);         /* place.c */
 SW_MUST_CHECK bool sw_job_summarise(sw_job *job, sw_error **err);     /* summary.c */

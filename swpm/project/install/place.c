@@ -279,13 +279,20 @@ static bool refuse_lost_work(placer *p, sw_error **err)
                          p->edits.count ? "`swpm diff` shows them;" : "move or rename it, or", p->job->project->prefix);
 }
 
-static bool plan_items(placer *p, sw_error **err)
+static bool retire_departed(placer *p, sw_error **err)
 {
-    sw_job *job = p->job;
-    SW_EACH (item, &job->departed)
+    SW_EACH (item, &p->job->departed)
         for (size_t i = 0; i < item->old->copies.count; i++)
             if (!retire(p, item, i, err))
                 return false;
+    return true;
+}
+
+static bool plan_items(placer *p, sw_error **err)
+{
+    sw_job *job = p->job;
+    if (!retire_departed(p, err))
+        return false;
     SW_EACH (item, &job->items) {
         memset(&item->record.copies, 0, sizeof item->record.copies);
         if (!check_overlap(job, item, err) || (item->old && !revisit_copies(p, item, err)))
@@ -312,12 +319,22 @@ static void forget_vacated(placer *p, size_t removals)
     }
 }
 
-bool sw_job_place(sw_job *job, sw_error **err)
+static placer placer_for(sw_job *job)
 {
     char random[5];
     sw_random_hex(random, sizeof random - 1);
-    placer p = {.job = job,
-                .occasion = sw_arena_format(job->arena, "%.10s-%s", sw_time_text(sw_clock_now()).text, random)};
+    return (placer){job, .occasion = sw_arena_format(job->arena, "%.10s-%s", sw_time_text(sw_clock_now()).text, random)};
+}
+
+bool sw_job_withdraw(sw_job *job, sw_error **err)
+{
+    placer p = placer_for(job);
+    return retire_departed(&p, err);
+}
+
+bool sw_job_place(sw_job *job, sw_error **err)
+{
+    placer p = placer_for(job);
     if (!plan_items(&p, err) || (!job->old.believed && !clear_foreign_prefix(&p, err)))
         return false;
     SW_EACH (place, &p.placements)

@@ -39,10 +39,9 @@ static void report_shadows(sw_job *job, const sw_item *item, const sw_installed 
 {
     if (skill->hidden_by)
         sw_context_warn(job->context, "%s", sw_shadow_text(job->arena, skill->hidden_by, skill));
-    for (const sw_installed *hidden = skill->hides; hidden; hidden = hidden->hides) {
-        const bool is_itself = item->record.shipped && hidden->tier == SW_TIER_BUILTIN;
-        (is_itself ? sw_context_note : sw_context_warn)(job->context, "%s", sw_shadow_text(job->arena, skill, hidden));
-    }
+    for (const sw_installed *hidden = skill->hides; hidden; hidden = hidden->hides)
+        if (!item->record.shipped || hidden->tier != SW_TIER_BUILTIN) /* Those two are the very same files. */
+            sw_context_warn(job->context, "%s", sw_shadow_text(job->arena, skill, hidden));
 }
 
 static bool review_item(sw_job *job, sw_inventory *inventory, sw_item *item, sw_installed *skill, sw_error **err)

@@ -1,0 +1,50 @@
+"""Runs a command again and again, with a kill or an error at each of its system calls in turn."""
+
+import os
+import re
+import shutil
+from collections import Counter
+
+import pytest
+
+CHANGING_CALLS = "write,rename,renameat,renameat2,linkat,mkdirat,unlinkat,ftruncate,fsync,fdatasync,syncfs"
+ALL_CALLS = "%file,%desc"
+SWEEPS = [
+    pytest.param(CHANGING_CALLS, "signal=KILL", id="kill"),
+    *(
+        pytest.param(ALL_CALLS, fault, id=f"every-call-{fault}", marks=pytest.mark.slow)
+        for fault in ("signal=KILL", "error=ENOSPC", "error=EIO")
+    ),
+]
+
+
+def sweep(traced, calls, fault, start):
+    """`traced` resets the state and runs the command under strace with the options that it is given. Calls count from
+    the first that mentions `start`, since earlier ones are the dynamic loader's."""
+    seen, points, started = Counter(), [], calls != ALL_CALLS
+    for line in os.fsdecode(traced("-e", f"trace={calls}").stderr).splitlines():
+        name = re.match(r"\w*(?=\()|", line).group()
+        seen[name] += 1
+        started = started or str(start) in line and name != "execve"
+        if started and name not in ("", "mmap", "poll"):
+            points.append((name, seen[name]))
+    assert len(points) > 3
+    for name, number in points:
+        print(f"{fault} at {name} {number}")
+        yield traced("-o", os.devnull, "-e", f"trace={name}", "-e", f"inject={name}:{fault}:when={number}")
+    print(f"survived {len(points)} points")
+
+
+def each_fault(user, calls, fault, *arguments):
+    """Yields how swpm ended each time. On one core it starts no thread, so strace meets every call."""
+    saved = shutil.copytree(user.folder, user.folder.with_name("saved"))
+    one_core = ["taskset", "-c", min(os.sched_getaffinity(0))]
+
+    def traced(*options):
+        shutil.rmtree(user.folder)
+        shutil.copytree(saved, user.folder)
+        return user.run(*one_core, "strace", "-qq", *options, "swpm", *arguments, "--quiet", status=None)
+
+    for ended in sweep(traced, calls, fault, user.folder):
+        assert ended.status in (0, 1, 3, -9), ended.text
+        yield ended

@@ -1,0 +1,168 @@
+"""Install, update, remove and key rotation under kills and failing disks, in crowds, and in odd surroundings."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from support.faults import SWEEPS, each_fault
+from support.user import BUILD, User, snapshot, write_files, write_skill
+
+pytestmark = pytest.mark.unsanitized
+
+
+def visible_state(user):
+    return {**snapshot(user.project, ignore=(".swpm",)), **snapshot(user.project / ".swpm/skills")}
+
+
+@pytest.fixture
+def project(user):
+    """`pdf` is installed for an agent, beside a hand-made skill; a newer `pdf`, and `csv`, are published."""
+    user.new_registry()
+    user.publish("pdf", files={"docs/a.md": "one"})
+    write_files(user.project, {"swpm.yaml": "# ours\n", ".claude/skills/mine/SKILL.md": "by hand"})
+    user.swpm("install", "pdf")
+    user.publish("pdf", "1.1.0", files={"docs/b.md": "two"})
+    user.publish("csv")
+    shutil.rmtree(user.folder / "sources")
+    return user.project
+
+
+@pytest.mark.parametrize("calls, fault", SWEEPS)
+@pytest.mark.parametrize("command", ["install csv", "update", "remove pdf"])
+def test_a_project_is_old_or_new_and_the_next_command_recovers(user, project, command, calls, fault):
+    old = visible_state(user)
+    untouched = shutil.copytree(user.folder, user.folder.with_name("untouched"))
+    user.swpm(*command.split())
+    new = visible_state(user)
+    shutil.rmtree(user.folder)
+    untouched.rename(user.folder)
+    for ended in each_fault(user, calls, fault, *command.split()):
+        user.swpm("list")
+        assert visible_state(user) in ([new] if ended.status == 0 else [old, new]), ended.text
+        user.swpm(*(command.split() if visible_state(user) == old else ["install", "--frozen"]))
+        assert visible_state(user) == new
+        assert not (project / ".swpm/stage").exists()
+
+
+@pytest.mark.parametrize("calls, fault", SWEEPS)
+def test_a_rotation_loses_no_key_and_can_be_repeated(user, calls, fault):
+    user.new_registry()
+    user.publish("pdf")
+    newer = write_skill(user.folder / "pdf", version="2.0.0")
+    rotate = ["key", "rotate", "main", "--to", "next", "--no-passphrase"]
+    for ended in each_fault(user, calls, fault, *rotate):
+        if ended.status != 0:
+            user.swpm(*rotate, status=None)
+        user.swpm("publish", newer)
+        assert {key["name"] for key in user.swpm("key", "list", "--json").json} == {"main", "next"}
+
+
+def interrupt_after_journal(user, *arguments):
+    kill = ["-e", "trace=renameat2", "-e", "inject=renameat2:signal=KILL:when=1"]
+    user.run("strace", "-qq", *kill, "swpm", *arguments, status=-9)
+    assert (user.project / ".swpm/journal").exists()
+
+
+def test_what_the_user_writes_after_a_crash_survives_the_recovery(user, project):
+    interrupt_after_journal(user, "install", "pdf@1.1")
+    write_files(project, {".claude/skills/pdf/notes.txt": "mine"})
+    edited = (project / "swpm.yaml").read_text() + "# more\n"
+    write_files(project, {"swpm.yaml": edited})
+    user.swpm("install")
+    assert (project / "swpm.yaml").read_text() == edited
+    assert [path.read_text() for path in project.rglob("notes.txt")] == ["mine"]
+
+
+def test_power_loss_that_empties_what_was_not_synced_loses_nothing(user, project):
+    settings = (project / "swpm.yaml").read_text()
+    interrupt_after_journal(user, "install", "pdf@1.1")
+    for path in (project / ".swpm/stage").rglob("*"):
+        if path.is_file():
+            path.write_text("")
+    user.swpm("install")
+    assert (project / "swpm.yaml").read_text() == settings
+    user.swpm("audit")
+
+
+@pytest.mark.parametrize("lost", ["state", "details", "skills"])
+def test_a_prefix_whose_files_come_back_empty_is_restored(user, project, lost):
+    before = visible_state(user)
+    for path in [project / ".swpm" / lost, *(project / ".swpm" / lost).rglob("*")]:
+        if path.is_file():
+            path.write_text("")
+    user.swpm(*(["audit", "--fix"] if lost == "details" else ["install"]))
+    assert visible_state(user) == before
+    user.swpm("audit")
+
+
+@pytest.mark.parametrize("shared", ["project", "cache"])
+def test_sixteen_processes_at_once(user, shared):
+    user.new_registry()
+    user.publish("base")
+    names = [f"skill-{number}" for number in range(16)]
+    user.swpm("publish", *(write_skill(user.folder / n, version="1.0.0", dependencies={"base": "1"}) for n in names))
+    shutil.rmtree(user.state / "cache", ignore_errors=True)
+    folders = [user.project if shared == "project" else user.folder / f"project-{name}" for name in names]
+    for folder in folders:
+        folder.mkdir(exist_ok=True)
+    processes = [
+        user.start("swpm", "install", name, "--agent", "cursor", cwd=folder, stderr=subprocess.PIPE)
+        for name, folder in zip(names, folders)
+    ]
+    assert [text for process in processes if (text := process.communicate()[1]) and process.returncode] == []
+    for name, folder in zip(names, folders):
+        assert (folder / ".agents/skills" / name / "SKILL.md").exists()
+    for folder in set(folders):
+        user.swpm("install", "--frozen", cwd=folder)
+    user.swpm("receipts", "verify")
+
+
+def test_ctrl_c_leaves_the_project_as_it_was(user, project):
+    before = snapshot(project)
+    interrupt = ["-e", "trace=mkdirat", "-e", f"inject=mkdirat:signal={signal.SIGINT.value}:when=3"]
+    assert "interrupted" in user.run("strace", "-qq", *interrupt, "swpm", "install", "csv", status=1).stderr
+    assert snapshot(project) == before
+
+
+def test_a_cache_and_an_agent_folder_on_another_file_system(user, project):
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as other:
+        assert os.stat(other).st_dev != project.stat().st_dev
+        shutil.rmtree(user.state / "cache")
+        os.mkdir(f"{other}/cache")
+        (user.state / "cache").symlink_to(f"{other}/cache")
+        user.swpm("install", "csv", "--agent", f"{other}/skills")
+        user.swpm("update")
+        assert snapshot(Path(other, "skills")) == snapshot(project / ".swpm/skills")
+        assert sorted(os.listdir(other)) == ["cache", "skills"]
+
+
+@pytest.mark.parametrize("offset", ["-400d", "+400d"])
+def test_a_skewed_clock_neither_blocks_a_restore_nor_hides_an_edit(user, project, offset):
+    skewed = ["faketime", "-f", offset, "swpm"]
+    real_stat = {"NO_FAKE_STAT": "1"}
+    shutil.rmtree(project / ".swpm")
+    user.run(*skewed, "install", "--frozen", env=real_stat)
+    write_files(user.which("pdf"), {"docs/a.md": "two"})
+    assert "docs/a.md" in user.run(*skewed, "install", env=real_stat).stderr
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs to become another user")
+def test_an_ordinary_user_works_and_a_read_only_home_is_explained():
+    with tempfile.TemporaryDirectory() as folder:
+        user = User(folder)
+        for part in ("bin", "share"):
+            shutil.copytree(BUILD / part, user.folder / part)
+        subprocess.run(["chown", "-R", "nobody", folder], check=True)
+        swpm = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", user.folder / "bin/swpm"]
+        user.run(*swpm, "install", "sanctions-screen@1.2")
+        subprocess.run(["chmod", "-R", "a-w", user.home], check=True)
+        for command in ("install", "list", "which sanctions-screen", "audit"):
+            user.run(*swpm, *command.split())
+        before = snapshot(user.project)
+        assert "SWPM_HOME" in user.run(*swpm, "remove", "sanctions-screen", status=1).stderr
+        assert snapshot(user.project) == before
