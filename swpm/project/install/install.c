@@ -42,7 +42,7 @@ static bool give_consents(sw_job *job, sw_error **err)
     return true;
 }
 
-static bool record_receipts(const sw_job *job, sw_error **err)
+static bool record_receipts(const sw_job *job, sw_receipt_writer *writer, sw_error **err)
 {
     static const char *const kinds[] = {"install", "update", "install", "remove"};
     SW_VEC(sw_receipt) receipts = {0};
@@ -51,12 +51,15 @@ static bool record_receipts(const sw_job *job, sw_error **err)
         SW_PUSH(job->arena, &receipts,
                 (sw_receipt){kinds[change->kind], job->project->root, pin->name, pin->version, pin->content});
     }
-    return !receipts.count || sw_receipts_record(job->context, receipts.items, receipts.count, err);
+    return sw_receipt_writer_append(writer, receipts.items, receipts.count, NULL, err);
 }
 
 static bool commit(sw_job *job, sw_error **err)
 {
-    if (!give_consents(job, err))
+    /* Opened first, so that nothing changes where no receipt can be written. */
+    SW_AUTO(sw_receipt_writer) receipts = NULL;
+    if ((job->result->changes.count && !sw_receipt_writer_open(job->context, &receipts, err)) ||
+        !give_consents(job, err))
         return false;
     if (!changes_nothing(job)) {
         /* Nobody edits the stage, so new copies are known to be right as of now. */
@@ -69,7 +72,7 @@ static bool commit(sw_job *job, sw_error **err)
         sw_details_collect(&job->planned);
         job->project->settings = NULL;
     }
-    if (!record_receipts(job, err))
+    if (receipts && !record_receipts(job, receipts, err))
         return sw_error_wrap(err, "the skills are in place, but their receipts are not");
     return sw_python_sync(job->context, job->project->prefix, job->python, err) ||
            sw_error_wrap(err, "the skills are in place, but their Python packages are not");
@@ -106,8 +109,8 @@ static void withdraw_revoked(const sw_job *failed)
     sw_job *job = sw_job_new(failed->project, failed->options, failed->arena, failed->result);
     SW_AUTO(sw_error) err = NULL;
     if (sw_prefix_load(job->project, job->arena, &job->old, &err) &&
-        sw_prefix_load(job->project, job->arena, &job->planned, &err) && find_revoked(job, &err) && job->departed.count &&
-        sw_job_find_shelves(job, &err) && sw_job_withdraw(job, &err) &&
+        sw_prefix_load(job->project, job->arena, &job->planned, &err) && find_revoked(job, &err) &&
+        job->departed.count && sw_job_find_shelves(job, &err) && sw_job_withdraw(job, &err) &&
         sw_journal_commit(&job->planned, &job->moves, 0, &job->committing, &err))
         sw_job_clear_stage(job);
     if (err && job->departed.count)

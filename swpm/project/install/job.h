@@ -83,12 +83,14 @@ typedef struct {
     sw_strings shadows_to_allow, folders_to_allow;
 } sw_job;
 
-SW_MUST_CHECK bool sw_job_read_project(sw_job *job, sw_error **err);  /* inputs.c */
-SW_MUST_CHECK bool sw_job_take_request(sw_job *job, sw_error **err);  /* request.c */
-SW_MUST_CHECK bool sw_job_find_shelves(sw_job *job, sw_error **err);  /* shelves.c */
-SW_MUST_CHECK bool sw_job_choose(sw_job *job, sw_error **err);        /* choose.c */
-SW_MUST_CHECK bool sw_job_survey(sw_job *job, sw_error **err);        /* survey.c */
-SW_MUST_CHECK bool sw_job_stage(sw_job *job, sw_error **err);         /* place.c: plans the removal of each copy of the `departed`, and no other change. */
+SW_MUST_CHECK bool sw_job_read_project(sw_job *job, sw_error **err); /* inputs.c */
+SW_MUST_CHECK bool sw_job_take_request(sw_job *job, sw_error **err); /* request.c */
+SW_MUST_CHECK bool sw_job_find_shelves(sw_job *job, sw_error **err); /* shelves.c */
+SW_MUST_CHECK bool sw_job_choose(sw_job *job, sw_error **err);       /* choose.c */
+SW_MUST_CHECK bool sw_job_survey(sw_job *job, sw_error **err);       /* survey.c */
+SW_MUST_CHECK bool
+sw_job_stage(sw_job *job,
+             sw_error **err); /* place.c: plans the removal of each copy of the `departed`, and no other change. */
 SW_MUST_CHECK bool sw_job_withdraw(sw_job *job, sw_error **err);
 
 /* stage.c */

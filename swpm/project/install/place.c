@@ -323,7 +323,8 @@ static placer placer_for(sw_job *job)
 {
     char random[5];
     sw_random_hex(random, sizeof random - 1);
-    return (placer){job, .occasion = sw_arena_format(job->arena, "%.10s-%s", sw_time_text(sw_clock_now()).text, random)};
+    return (placer){job,
+                    .occasion = sw_arena_format(job->arena, "%.10s-%s", sw_time_text(sw_clock_now()).text, random)};
 }
 
 bool sw_job_withdraw(sw_job *job, sw_error **err)
