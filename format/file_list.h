@@ -4,7 +4,7 @@
 #include "format/support/sha256.h"
 
 enum { SW_TREE_MAX_FILES = 20000, SW_TREE_MAX_DEPTH = 32, SW_TREE_MAX_PATH = 1024, SW_TREE_MAX_NAME = 255 };
-#define SW_TREE_MAX_BYTES ((uint64_t)1 << 30)
+#define SW_TREE_MAX_BYTES ((uint64_t)2 << 30)
 
 typedef struct {
     const char *path; /* Relative, with `/`, in the bytes that it has on disk. */

@@ -44,7 +44,7 @@ static bool measure(sw_package *package, sw_error **err)
         return sw_error_set_errno(err, errno, "cannot read the package");
     package->size = (uint64_t)status.st_size;
     return package->size <= SW_PACKAGE_MAX_BYTES ||
-           sw_error_refuse(err, "too_large", "the package is larger than 256 MiB");
+           sw_error_refuse(err, "too_large", "the package is larger than 2 GiB");
 }
 
 bool sw_package_open(sw_package_source source, sw_arena *arena, sw_package *out, sw_error **err)

@@ -4,7 +4,7 @@
 #include "format/tree.h"
 
 #define SW_PACKAGE_SUFFIX ".swpkg"
-#define SW_PACKAGE_MAX_BYTES ((uint64_t)256 << 20)
+#define SW_PACKAGE_MAX_BYTES ((uint64_t)2 << 30)
 enum { SW_ENVELOPE_MAX_BYTES = 1 << 20 };
 
 /* Where a package's bytes are: in the file `fd` when that is above 0 (its position is not used), else in `bytes`. */
@@ -37,9 +37,9 @@ SW_DEFINE_AUTO(sw_package_reader, sw_package_reader_free)
  * package's source, and `reader`, which may be NULL. */
 sw_tree *sw_package_tree(const sw_package *package, size_t max_files, uint64_t max_bytes, sw_package_reader *reader);
 
-/* Appends the payload of `tree`, the same for the same files, and lists them. */
+/* Appends a payload of `tree`, the same for the same files, and lists them. Compressed in haste: for caches. */
 SW_MUST_CHECK bool sw_payload_write(sw_tree *tree, sw_arena *arena, sw_buf *out, sw_file_list *files, sw_error **err);
-/* The same, handing the payload to `sink` piece by piece. */
+/* The same for a release, which is compressed once and downloaded often, handing it to `sink` piece by piece. */
 typedef bool sw_payload_sink(void *user, sw_str bytes, sw_error **err);
 SW_MUST_CHECK bool sw_payload_stream(sw_tree *tree, sw_payload_sink *sink, void *user, sw_arena *arena,
                                      sw_file_list *files, sw_error **err);

@@ -5,7 +5,9 @@
 #include <zstd.h>
 
 /* A tar up to this size is compressed in one call, which lets zstd size its tables and the reader's window to it. */
-enum { COMPRESSION_LEVEL = 6, PENDING_MAX_BYTES = 1 << 20 };
+enum { PENDING_MAX_BYTES = 1 << 20 };
+
+enum { RELEASE_LEVEL = 6, CACHE_LEVEL = 1 };
 
 typedef struct archive tar_writer;
 typedef struct archive_entry tar_entry;
@@ -39,7 +41,7 @@ static bool compress_pending(packing *pack, ZSTD_EndDirective directive, sw_erro
     }
     sw_buf_set_length(pack->pending, 0);
     return pack->size <= SW_PACKAGE_MAX_BYTES - SW_ENVELOPE_MAX_BYTES ||
-           sw_error_refuse(err, "too_large", "the package would be larger than 256 MiB");
+           sw_error_refuse(err, "too_large", "the package would be larger than 2 GiB");
 }
 
 static la_ssize_t collect_tar(tar_writer *tar, void *pending, const void *bytes, size_t length)
@@ -98,8 +100,8 @@ static bool pack_file(void *user, sw_tree_file *file, sw_error **err)
     return true;
 }
 
-bool sw_payload_stream(sw_tree *tree, sw_payload_sink *sink, void *user, sw_arena *arena, sw_file_list *files,
-                       sw_error **err)
+static bool pack_tree(sw_tree *tree, int level, sw_payload_sink *sink, void *user, sw_arena *arena, sw_file_list *files,
+                      sw_error **err)
 {
     SW_AUTO_BUF sw_buf compressed = {0};
     SW_AUTO_BUF sw_buf pending = {0};
@@ -107,7 +109,7 @@ bool sw_payload_stream(sw_tree *tree, sw_payload_sink *sink, void *user, sw_aren
     SW_AUTO(tar_writer) tar = archive_write_new();
     if (!zstd || !tar)
         abort();
-    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, level);
     archive_write_set_format_gnutar(tar);
     archive_write_set_bytes_per_block(tar, 0);
 
@@ -132,6 +134,12 @@ bool sw_payload_stream(sw_tree *tree, sw_payload_sink *sink, void *user, sw_aren
     return sw_file_list_check_collisions(files, err) && compress_pending(&pack, ZSTD_e_end, err);
 }
 
+bool sw_payload_stream(sw_tree *tree, sw_payload_sink *sink, void *user, sw_arena *arena, sw_file_list *files,
+                       sw_error **err)
+{
+    return pack_tree(tree, RELEASE_LEVEL, sink, user, arena, files, err);
+}
+
 static bool append_to_buffer(void *buffer, sw_str bytes, sw_error **err)
 {
     (void)err;
@@ -141,5 +149,5 @@ static bool append_to_buffer(void *buffer, sw_str bytes, sw_error **err)
 
 bool sw_payload_write(sw_tree *tree, sw_arena *arena, sw_buf *out, sw_file_list *files, sw_error **err)
 {
-    return sw_payload_stream(tree, append_to_buffer, out, arena, files, err);
+    return pack_tree(tree, CACHE_LEVEL, append_to_buffer, out, arena, files, err);
 }

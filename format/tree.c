@@ -56,7 +56,7 @@ static bool checked_visit(void *user, sw_tree_file *file, sw_error **err)
         if (++walk->files > SW_TREE_MAX_FILES)
             return sw_error_refuse(err, "too_large", "it has more than %d files", SW_TREE_MAX_FILES);
         if (file->size > SW_TREE_MAX_BYTES - walk->bytes)
-            return sw_error_refuse(err, "too_large", "with `%s` its files pass 1 GiB", file->path);
+            return sw_error_refuse(err, "too_large", "with `%s` its files pass 2 GiB", file->path);
         walk->bytes += file->size;
     }
     return walk->visitor->visit(walk->visitor->user, file, err);

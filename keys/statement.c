@@ -109,7 +109,7 @@ static bool read_subject(json_t *subjects, sw_arena *arena, sw_release *out, sw_
         !sw_digest_parse(sw_str_from(content), &out->content_digest) || size < 0 || unpacked_size < 0 || files < 0)
         return refuse_field("subject", err);
     if (files > SW_TREE_MAX_FILES || (uint64_t)unpacked_size > SW_TREE_MAX_BYTES)
-        return sw_error_refuse(err, "too_large", "the package declares more than %d files or 1 GiB", SW_TREE_MAX_FILES);
+        return sw_error_refuse(err, "too_large", "the package declares more than %d files or 2 GiB", SW_TREE_MAX_FILES);
     out->payload_size = (uint64_t)size;
     out->unpacked_size = (uint64_t)unpacked_size;
     out->file_count = (size_t)files;

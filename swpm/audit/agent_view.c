@@ -75,8 +75,10 @@ bool sw_agent_view_load(const sw_inventory *inventory, sw_arena *arena, sw_agent
         add_folder(&s, &agent, root, true);
     }
     const sw_agents all = sw_agents_all(project->context, arena);
+    /* One agent reads `skills/`, but that is the project's own tier, and no sign of the agent. */
     for (size_t i = 0; root && i < all.count; i++)
-        add_folder(&s, &all.items[i], root, false);
+        if (!sw_equal(all.items[i].project_dir, SW_SKILLS_DIR))
+            add_folder(&s, &all.items[i], root, false);
     SW_EACH (agent, &all)
         add_folder(&s, agent, NULL, false);
     SW_EACH (folder, &s.view)

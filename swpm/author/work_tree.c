@@ -133,18 +133,28 @@ static const char *without_credentials(sw_arena *arena, const char *url)
                            user.length ? "@" : "", SW_STR_ARG(host), (int)strcspn(path, "?#"), path);
 }
 
+/* Of `origin`, else of the first remote. Read from the configuration, since libgit2 1.5 leaks in looking a remote up.
+ */
 static const char *remote_url(const sw_work_tree *work)
 {
     const sw_git_library *git = work->git;
-    git_remote *remote = NULL;
-    git_strarray names = {0};
-    if (git->git_remote_lookup(&remote, work->repository, "origin") != 0 &&
-        git->git_remote_list(&names, work->repository) == 0 && names.count > 0)
-        git->git_remote_lookup(&remote, work->repository, names.strings[0]);
-    const char *url = remote ? git->git_remote_url(remote) : NULL;
-    url = url ? without_credentials(work->arena, url) : NULL;
-    git->git_remote_free(remote);
-    git->git_strarray_dispose(&names);
+    git_config *config = NULL;
+    git_config_iterator *entries = NULL;
+    const char *url = NULL;
+    if (git->git_repository_config_snapshot(&config, work->repository) == 0 &&
+        git->git_config_iterator_new(&entries, config) == 0) {
+        bool is_origin = false;
+        for (git_config_entry *entry; !is_origin && git->git_config_next(&entry, entries) == 0;) {
+            const sw_str key = sw_str_from(entry->name);
+            if (!entry->value || !sw_str_starts_with(key, "remote.") || !sw_str_ends_with(key, ".url"))
+                continue;
+            is_origin = sw_str_is(key, "remote.origin.url");
+            if (is_origin || !url)
+                url = without_credentials(work->arena, entry->value);
+        }
+    }
+    git->git_config_iterator_free(entries);
+    git->git_config_free(config);
     return url;
 }
 

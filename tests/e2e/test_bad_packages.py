@@ -50,7 +50,7 @@ BAD = {
     "more-bytes": (declaring([member("big", bytes(1 << 20))], unpackedSize=100), "more bytes than it declares"),
     "more-files": (declaring([member("a")], files=1), "more files than it declares"),
     "fewer-bytes": (declaring([], unpackedSize=10**6), "fewer files or bytes"),
-    "over-the-limit": (declaring([], unpackedSize=2**40), "1 GiB"),
+    "over-the-limit": (declaring([], unpackedSize=2**40), "2 GiB"),
     "endless-folders": (holding(*[member("d", type=tarfile.DIRTYPE)] * 2000), "more bytes than it declares"),
     "other-files": (
         lambda: forge([SKILL], payload=zstd(tar_of([member("SKILL.md", SKILL[1].upper())]))),

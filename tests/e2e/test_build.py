@@ -150,7 +150,7 @@ def test_secrets_are_refused_and_not_shown(user, path, text):
         (lambda folder: os.mkfifo(folder / "pipe"), "`pipe` is a device, pipe or socket"),
         (lambda folder: write_files(folder, {"Notes": "", "notes": ""}), "differ only by letter case"),
         (lambda folder: write_files(folder, {"d/" * 33 + "f": ""}), "nested more than 32"),
-        (lambda folder: os.truncate(write_files(folder, {"huge": ""}) / "huge", 2**30 + 1), "1 GiB"),
+        (lambda folder: os.truncate(write_files(folder, {"huge": ""}) / "huge", 2**31 + 1), "2 GiB"),
     ],
 )
 def test_what_no_package_may_hold_is_refused(user, make, cause):
