@@ -22,6 +22,7 @@ typedef struct {
     uint64_t size; /* Of the payload so far. */
     sw_payload_sink *sink;
     void *user;
+    bool abandoned; /* Closing the tar would pad out the unfinished file, however large. */
     sw_arena *arena;
     sw_file_list *files;
 } packing;
@@ -44,10 +45,13 @@ static bool compress_pending(packing *pack, ZSTD_EndDirective directive, sw_erro
            sw_error_refuse(err, "too_large", "the package would be larger than 2 GiB");
 }
 
-static la_ssize_t collect_tar(tar_writer *tar, void *pending, const void *bytes, size_t length)
+static la_ssize_t collect_tar(tar_writer *tar, void *user, const void *bytes, size_t length)
 {
     (void)tar;
-    sw_buf_add_bytes(pending, bytes, length);
+    packing *pack = user;
+    if (pack->abandoned)
+        return ARCHIVE_FATAL;
+    sw_buf_add_bytes(pack->pending, bytes, length);
     return (la_ssize_t)length;
 }
 
@@ -122,10 +126,11 @@ static bool pack_tree(sw_tree *tree, int level, sw_payload_sink *sink, void *use
                     .user = user,
                     .arena = arena,
                     .files = files};
-    if (archive_write_open(tar, &pending, NULL, collect_tar, NULL) != ARCHIVE_OK)
+    if (archive_write_open(tar, &pack, NULL, collect_tar, NULL) != ARCHIVE_OK)
         return sw_error_set(err, "cannot start a tar: %s", archive_error_string(tar));
     if (!sw_tree_walk(tree, &(sw_tree_visitor){.visit = pack_file, .user = &pack}, err)) {
-        archive_write_fail(tar); /* Or closing it would pad out the unfinished file. */
+        pack.abandoned = true;
+        archive_write_close(tar);
         return false;
     }
     if (archive_write_close(tar) != ARCHIVE_OK)

@@ -5,7 +5,6 @@
 #include "format/support/embed.h"
 #include "format/support/encoding.h"
 #include "format/support/text.h"
-#include <pthread.h>
 #include <stdatomic.h>
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -15,8 +14,8 @@ SW_EMBEDDED(scan_rules_txt);
 
 enum {
     MAX_RULES = 8,
-    MAX_CUES = 128,
-    CUE_START_BYTES = 3,
+    MAX_CUES = 256,
+    MIN_CUE_BYTES = 4,
     FILTER_BITS = 14,
     REACH_BYTES = 4200, /* How far from its cue a match may start or end. */
     EXCERPT_CHARACTERS = 100,
@@ -32,7 +31,8 @@ typedef struct {
 typedef struct {
     const char *text;
     size_t length, rule;
-    uint8_t next; /* The next cue in the same slot of the filter. Cues count from 1. */
+    size_t shift; /* Where in the text the three bytes are that put it into the filter. */
+    uint8_t next; /* The next cue of its chain. Cues count from 1. */
 } cue;
 
 /* Built once from the embedded file. Afterwards only `code` changes, from NULL, once. */
@@ -41,26 +41,42 @@ static struct {
     rule rules[MAX_RULES];
     cue cues[MAX_CUES];
     size_t rule_count, cue_count;
-    uint8_t filter[1 << FILTER_BITS];
+    uint8_t filter[1 << FILTER_BITS]; /* Chains of ASCII cues. */
+    uint8_t by_first_byte[256];       /* Chains of the others, whose first byte is rare enough to search for. */
 } table;
 
-/* Of three bytes, the same for either letter case. */
-static size_t filter_slot(uint32_t bytes)
+/* Of the first three of four bytes, the same for either letter case. */
+static inline size_t filter_slot(const char *bytes)
 {
-    return ((bytes | 0x202020U) * 0x9E377900U) >> (32 - FILTER_BITS);
+    const unsigned char *b = (const unsigned char *)bytes;
+    const uint32_t word = b[0] | (uint32_t)b[1] << 8 | (uint32_t)b[2] << 16 | (uint32_t)b[3] << 24;
+    return ((word | 0x202020U) * 0x9E377900U) >> (32 - FILTER_BITS);
 }
 
+static void add_cue(const char *text, size_t shift, uint8_t *chain)
+{
+    if (++table.cue_count == MAX_CUES)
+        abort();
+    table.cues[table.cue_count] = (cue){text, strlen(text), table.rule_count - 1, shift, *chain};
+    *chain = (uint8_t)table.cue_count;
+}
+
+/* An ASCII cue enters the filter by its first and by its second byte, so that only every other offset is looked at. */
 static void add_cues(sw_str list)
 {
     for (sw_str word; sw_str_next(&list, ' ', &word);) {
-        SW_AUTO_BUF sw_buf text = {0};
-        if (!sw_percent_decode(word, &text) || text.length < CUE_START_BYTES || ++table.cue_count == MAX_CUES)
+        SW_AUTO_BUF sw_buf decoded = {0};
+        if (!sw_percent_decode(word, &decoded))
             abort();
-        const unsigned char *start = (const unsigned char *)text.data;
-        uint8_t *slot = &table.filter[filter_slot((uint32_t)start[0] << 16 | (uint32_t)start[1] << 8 | start[2])];
-        table.cues[table.cue_count] =
-            (cue){sw_arena_text(table.arena, text.data), text.length, table.rule_count - 1, *slot};
-        *slot = (uint8_t)table.cue_count;
+        const char *text = sw_arena_str(table.arena, sw_buf_view(&decoded));
+        if ((unsigned char)text[0] >= 0x80) {
+            add_cue(text, 0, &table.by_first_byte[(unsigned char)text[0]]);
+            continue;
+        }
+        if (decoded.length < MIN_CUE_BYTES)
+            abort();
+        for (size_t shift = 0; shift <= 1; shift++)
+            add_cue(text, shift, &table.filter[filter_slot(text + shift)]);
     }
 }
 
@@ -108,11 +124,10 @@ static const pcre2_code *compiled(rule *item)
 typedef struct {
     const char *path;
     sw_str text;
-    sw_arena *arena;
-    sw_scan_findings *out;
-    size_t line, counted;       /* The number of the line that holds the offset `counted`. */
+    sw_scan_collector *into;
+    size_t first_line;
     size_t tried_to[MAX_RULES]; /* No match of the rule starts before this. */
-    size_t found[MAX_RULES];
+    size_t found[MAX_RULES], found_lines[MAX_RULES][SW_SCAN_MAX_PER_RULE];
     size_t at; /* Of the cue. */
     pcre2_match_data *match;
     pcre2_match_context *limits;
@@ -128,20 +143,26 @@ static const char *excerpt_of(sw_arena *arena, sw_str match)
 static void record(scan *state, size_t index, const PCRE2_SIZE span[2])
 {
     const rule *item = &table.rules[index];
-    state->line += sw_text_count_newlines(sw_str_slice(state->text, state->counted, state->at));
-    state->counted = state->at;
-    SW_PUSH(state->arena, state->out,
+    sw_str rest_of_line;
+    sw_str_cut(sw_str_slice(state->text, state->at, state->text.length), '\n', &rest_of_line, NULL);
+    state->tried_to[index] = state->at + rest_of_line.length;
+    const size_t line = state->first_line + sw_text_count_newlines(sw_str_slice(state->text, 0, state->at));
+    for (size_t i = 0; i < state->found[index]; i++)
+        if (state->found_lines[index][i] == line)
+            return;
+    state->found_lines[index][state->found[index]++] = line;
+
+    sw_scan_collector *into = state->into;
+    pthread_mutex_lock(&into->lock);
+    SW_PUSH(into->arena, &into->findings,
             (sw_scan_finding){
                 .rule = item->name,
                 .message = item->message,
-                .path = sw_arena_text(state->arena, state->path),
-                .line = state->line,
-                .excerpt = item->secret ? "" : excerpt_of(state->arena, sw_str_slice(state->text, span[0], span[1])),
+                .path = sw_arena_text(into->arena, state->path),
+                .line = line,
+                .excerpt = item->secret ? "" : excerpt_of(into->arena, sw_str_slice(state->text, span[0], span[1])),
                 .secret = item->secret});
-    sw_str rest_of_line = sw_str_slice(state->text, state->at, state->text.length);
-    if (++state->found[index] < SW_SCAN_MAX_PER_RULE)
-        sw_str_cut(rest_of_line, '\n', &rest_of_line, NULL);
-    state->tried_to[index] = state->at + rest_of_line.length;
+    pthread_mutex_unlock(&into->lock);
 }
 
 /* Tries the starts from some way before the cue, on its line, up to the cue. None is tried twice, so that the time
@@ -167,15 +188,47 @@ static bool is_letter(char c)
     return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 }
 
-static void follow_cues(scan *state, uint8_t first, size_t at)
+static void follow_cues(scan *state, uint8_t first, size_t offset)
 {
-    if (at > 0 && is_letter(state->text.data[at]) && is_letter(state->text.data[at - 1]))
-        return;
-    state->at = at;
-    for (const cue *item = &table.cues[first]; item != table.cues; item = &table.cues[item->next])
-        if (at >= state->tried_to[item->rule] &&
-            sw_str_is_ignoring_case(sw_str_slice(state->text, at, at + item->length), item->text))
-            try_rule(state, item->rule);
+    const char *text = state->text.data;
+    for (const cue *item = &table.cues[first]; item != table.cues; item = &table.cues[item->next]) {
+        const size_t at = offset - item->shift;
+        if (offset < item->shift || (text[at] | 0x20) != (item->text[0] | 0x20) || at < state->tried_to[item->rule] ||
+            state->found[item->rule] == SW_SCAN_MAX_PER_RULE ||
+            (at > 0 && is_letter(text[at]) && is_letter(text[at - 1])) ||
+            !sw_str_is_ignoring_case(sw_str_slice(state->text, at, at + item->length), item->text))
+            continue;
+        state->at = at;
+        try_rule(state, item->rule);
+    }
+}
+
+static void find_ascii_cues(scan *state)
+{
+    const sw_str text = state->text;
+    size_t offset = 0;
+    for (; offset + MIN_CUE_BYTES <= text.length; offset += 2) {
+        const uint8_t first = table.filter[filter_slot(text.data + offset)];
+        if (first)
+            follow_cues(state, first, offset);
+    }
+    if (offset + MIN_CUE_BYTES - 1 == text.length) {
+        char padded[MIN_CUE_BYTES] = {0};
+        memcpy(padded, text.data + offset, MIN_CUE_BYTES - 1);
+        follow_cues(state, table.filter[filter_slot(padded)], offset);
+    }
+}
+
+/* Each first byte is a search of its own, from the top. */
+static void find_other_cues(scan *state)
+{
+    for (size_t byte = 0x80; byte < SW_COUNT(table.by_first_byte); byte++) {
+        if (!table.by_first_byte[byte])
+            continue;
+        memset(state->tried_to, 0, sizeof state->tried_to);
+        for (sw_str rest = state->text; sw_str_cut(rest, (char)byte, NULL, &rest);)
+            follow_cues(state, table.by_first_byte[byte], state->text.length - rest.length - 1);
+    }
 }
 
 /* One NUL would otherwise hide instructions or a script from the scan. */
@@ -186,7 +239,7 @@ static bool is_read_whatever_it_holds(const char *path, sw_str text)
     return sw_str_is_ignoring_case(suffix, "md") || sw_str_is(suffix, "sh") || sw_str_starts_with(text, "#!");
 }
 
-void sw_scan_text(const char *path, sw_str text, size_t first_line, sw_arena *arena, sw_scan_findings *out)
+void sw_scan_piece(void *collector, const char *path, sw_str text, size_t first_line)
 {
     SW_AUTO_BUF sw_buf decoded = {0};
     if (sw_text_is_utf16(text)) {
@@ -198,33 +251,19 @@ void sw_scan_text(const char *path, sw_str text, size_t first_line, sw_arena *ar
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, build_table);
 
-    scan state = {.path = path, .text = text, .arena = arena, .out = out, .line = first_line};
-    const unsigned char *bytes = (const unsigned char *)text.data;
-    uint32_t window = 0;
-    for (size_t end = 0; end < text.length; end++) {
-        window = window << 8 | bytes[end];
-        const uint8_t first = table.filter[filter_slot(window)];
-        if (first && end + 1 >= CUE_START_BYTES)
-            follow_cues(&state, first, end + 1 - CUE_START_BYTES);
-    }
+    scan state = {.path = path, .text = text, .into = collector, .first_line = first_line};
+    find_ascii_cues(&state);
+    find_other_cues(&state);
     pcre2_match_data_free(state.match);
     pcre2_match_context_free(state.limits);
 }
 
-void sw_scan_piece(void *collector, const char *path, sw_str piece, size_t first_line)
+void sw_scan_text(const char *path, sw_str text, size_t first_line, sw_arena *arena, sw_scan_findings *out)
 {
-    sw_scan_collector *into = collector;
-    sw_scan_text(path, piece, first_line, into->arena, &into->findings);
-}
-
-bool sw_scan_tree(sw_tree *tree, sw_arena *arena, sw_scan_findings *out, sw_error **err)
-{
-    sw_scan_collector collector = {arena, *out};
-    sw_file_list files;
-    if (!sw_tree_list(tree, &(sw_tree_pass_options){.inspect = sw_scan_piece, .user = &collector}, arena, &files, err))
-        return false;
+    sw_scan_collector collector = SW_SCAN_COLLECTOR(arena);
+    collector.findings = *out;
+    sw_scan_piece(&collector, path, text, first_line);
     *out = collector.findings;
-    return true;
 }
 
 char *sw_scan_finding_text(sw_arena *arena, const sw_scan_finding *finding)

@@ -66,12 +66,11 @@ typedef struct {
      * one pass both unpacks and loads a skill. */
     bool (*keep)(const char *path);
     sw_tree *kept;
-    /* Optional, when unpacking: called with each finished file still open, to take its fingerprint. */
-    void (*written)(void *user, const sw_file_entry *entry, int fd);
     /* Optional: shown each file's bytes as they pass, so that sw_scan_text needs no second pass. A file above
      * SW_TREE_PIECE_BYTES comes in pieces that end at lines; `first_line` counts from 1. */
     void (*inspect)(void *user, const char *path, sw_str piece, size_t first_line);
     void *user;
+    bool threads; /* A large tree may use all cores. `keep` and `inspect` are then called on several threads. */
 } sw_tree_pass_options;
 
 /* Hashes every file and checks for collisions. `options` may be NULL. */

@@ -45,6 +45,15 @@ static void add_utf16(sw_str bytes, sw_buf *out)
     }
 }
 
+/* Eight bytes of ASCII, none of them a NUL or a CR. Taking 1 from a zero byte sets its top bit. */
+static bool is_plain_word(const char *bytes)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return ((word | (word - ones) | ((word ^ ones * '\r') - ones)) & ones * 0x80) == 0;
+}
+
 size_t sw_text_decode(sw_str bytes, sw_buf *out)
 {
     SW_AUTO_BUF sw_buf converted = {0};
@@ -56,6 +65,10 @@ size_t sw_text_decode(sw_str bytes, sw_buf *out)
     const size_t start = out->length;
     size_t bad_line = 0, copied = 0;
     for (size_t at = 0; at < bytes.length;) {
+        if (at + sizeof(uint64_t) <= bytes.length && is_plain_word(bytes.data + at)) {
+            at += sizeof(uint64_t);
+            continue;
+        }
         const utf8proc_uint8_t *here = (const utf8proc_uint8_t *)bytes.data + at;
         utf8proc_int32_t c = *here;
         const utf8proc_ssize_t width = c < 0x80 ? 1 : utf8proc_iterate(here, (utf8proc_ssize_t)(bytes.length - at), &c);

@@ -25,7 +25,7 @@ static bool read_folder(sw_examiner *examiner, const char *folder, const sw_fold
                         sw_arena *scratch, sw_file_list *files, sw_audited_skill *out, sw_error **err)
 {
     SW_AUTO(sw_tree) tree = NULL;
-    sw_scan_collector found = {.arena = scratch};
+    sw_scan_collector found = SW_SCAN_COLLECTOR(scratch);
     const sw_tree_pass_options pass = {.inspect = scan && examiner->rules->scan ? sw_scan_piece : NULL, .user = &found};
     if (!sw_tree_open_folder(AT_FDCWD, folder, options, &tree, err) || !sw_tree_list(tree, &pass, scratch, files, err))
         return false;

@@ -106,7 +106,7 @@ bool sw_review_draft(const sw_draft *draft, sw_arena *arena, sw_review *out, sw_
 {
     const sw_skill *skill = draft->skill;
     *out = (sw_review){.arena = arena};
-    sw_scan_collector scan = {.arena = arena};
+    sw_scan_collector scan = SW_SCAN_COLLECTOR(arena);
     if (!sw_tree_list(draft->tree, &(sw_tree_pass_options){.inspect = sw_scan_piece, .user = &scan}, arena, &out->files,
                       err))
         return false;

@@ -150,6 +150,34 @@ static void a_large_file_is_shown_in_pieces_that_end_at_lines(void **state)
     sw_buf_release(&record.text);
 }
 
+static void threads_unpack_the_same_files_and_name_a_collision(void **state)
+{
+    (void)state;
+    SW_AUTO(sw_arena) arena = sw_arena_new();
+    SW_AUTO(sw_error) err = NULL;
+    SW_AUTO(sw_tree) tree = sw_tree_new_memory();
+    const char *zeros = sw_arena_alloc(arena, SW_MIB), *folder;
+    for (size_t i = 0; i < 300; i++)
+        sw_tree_add(tree, sw_arena_format(arena, "%zu/%zu", i % 7, i), (sw_str){zeros, i % 100 ? i * 100 : SW_MIB},
+                    i % 2);
+    const sw_tree_pass_options options = {.threads = true};
+    SW_AUTO_FD int fd = -1;
+    SW_AUTO_FD int second_fd = -1;
+    sw_file_list expected, written;
+    assert_true(sw_dir_make_temporary(arena, NULL, &folder, NULL) && sw_dir_open(AT_FDCWD, folder, &fd, NULL));
+    assert_true(sw_tree_list(tree, NULL, arena, &expected, NULL) &&
+                sw_tree_unpack(tree, fd, &options, arena, &written, NULL));
+    const sw_file_list found = list_folder(arena, fd, true, NULL);
+    assert_int_equal(sw_file_list_compare(arena, &expected, &written).count +
+                         sw_file_list_compare(arena, &expected, &found).count,
+                     0);
+
+    sw_tree_add(tree, "5/5/below-a-file", SW_STR(""), false);
+    assert_true(sw_dir_make_temporary(arena, NULL, &folder, NULL) && sw_dir_open(AT_FDCWD, folder, &second_fd, NULL));
+    assert_false(sw_tree_unpack(tree, second_fd, &options, arena, &written, &err));
+    expect_error("collision", err, "`5/5` appears twice");
+}
+
 static void one_file_is_read_within_its_limit(void **state)
 {
     (void)state;
@@ -173,6 +201,7 @@ int main(void)
         cmocka_unit_test(the_content_digest_covers_paths_modes_and_bytes_only),
         cmocka_unit_test(an_unpacked_tree_lists_the_same_and_shows_each_change),
         cmocka_unit_test(a_large_file_is_shown_in_pieces_that_end_at_lines),
+        cmocka_unit_test(threads_unpack_the_same_files_and_name_a_collision),
         cmocka_unit_test(one_file_is_read_within_its_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
