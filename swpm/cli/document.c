@@ -1,6 +1,7 @@
 /* Writes a command's document where it was asked for. */
 #include "swpm/cli/document.h"
 #include "format/support/file.h"
+#include "format/support/text.h"
 
 static const char *output_file(const cli_context *cli)
 {
@@ -37,4 +38,9 @@ bool cli_emit_json(cli_context *cli, json_t *document, sw_error **err)
     json_decref(document);
     sw_buf_add_char(&text, '\n');
     return cli_emit(cli, sw_buf_view(&text), err);
+}
+
+const char *cli_one_line(cli_context *cli, const char *text)
+{
+    return strchr(text, '\n') ? sw_text_summary(cli->arena, sw_str_from(text), 0) : text;
 }

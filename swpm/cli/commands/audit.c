@@ -7,35 +7,29 @@
 
 static const cli_style severity_styles[] = {CLI_DIM, CLI_YELLOW, CLI_RED};
 
-/* Others wrote some of this text, and a newline in it could pass for a line of the audit. */
-static const char *one_line(cli_context *cli, const char *text)
-{
-    return strchr(text, '\n') ? sw_text_summary(cli->arena, sw_str_from(text), 0) : text;
-}
-
 static void print_findings(cli_context *cli, const char *name, const sw_findings *findings)
 {
     sw_strings remedies = {0};
     SW_EACH (finding, findings) {
         const sw_finding_rule *rule = sw_finding_rule_of(finding->kind);
-        cli_print(cli, severity_styles[rule->severity], "  %s: %s\n", rule->id, one_line(cli, finding->message));
+        cli_print(cli, severity_styles[rule->severity], "  %s: %s\n", rule->id, cli_one_line(cli, finding->message));
         if (rule->remedy)
             sw_strings_add_once(cli->arena, &remedies, sw_finding_remedy(cli->arena, finding->kind, name));
     }
     SW_EACH (remedy, &remedies)
-        cli_print(cli, CLI_CYAN, "  hint: %s\n", one_line(cli, *remedy));
+        cli_print(cli, CLI_CYAN, "  hint: %s\n", cli_one_line(cli, *remedy));
 }
 
 static void print_skill(cli_context *cli, const sw_audit *audit, const sw_audited_skill *skill)
 {
     const sw_severity severity = sw_findings_severity(&skill->findings);
-    cli_print(cli, CLI_BOLD, "%s%s%s ", one_line(cli, skill->name), skill->version ? " " : "",
+    cli_print(cli, CLI_BOLD, "%s%s%s ", cli_one_line(cli, skill->name), skill->version ? " " : "",
               skill->version ? skill->version : "");
     cli_print(cli, severity == SW_SEVERITY_NOTE && skill->publisher ? CLI_GREEN : severity_styles[severity], "[%s]\n",
               sw_audited_skill_status(skill));
     const sw_audit_facts facts = sw_audited_skill_facts(cli->arena, audit, skill);
     SW_EACH (fact, &facts)
-        cli_print(cli, CLI_PLAIN, "  %-9s %s\n", fact->label, one_line(cli, fact->text));
+        cli_print(cli, CLI_PLAIN, "  %-9s %s\n", fact->label, cli_one_line(cli, fact->text));
     print_findings(cli, skill->name, &skill->findings);
 }
 

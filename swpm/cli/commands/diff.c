@@ -2,7 +2,7 @@
 #include "format/support/text.h"
 #include "swpm/audit/changes.h"
 #include "swpm/audit/report.h"
-#include "swpm/cli/cli.h"
+#include "swpm/cli/document.h"
 
 static const char *label_of(cli_context *cli, const sw_pin *pin)
 {
@@ -24,16 +24,10 @@ static json_t *diff_to_json(cli_context *cli, const sw_skill_diff *diff)
                      sw_json_from_strings(&diff->update->notable), "files", files);
 }
 
-/* An added file's name may hold a newline, which must not start a line of the diff. */
-static const char *one_line(cli_context *cli, const char *path)
-{
-    return strchr(path, '\n') ? sw_text_summary(cli->arena, sw_str_from(path), 0) : path;
-}
-
 static void print_file(cli_context *cli, const sw_file_diff *file)
 {
     const sw_file_change *change = &file->change;
-    const char *path = one_line(cli, change->path);
+    const char *path = cli_one_line(cli, change->path);
     const bool is_executable = change->after && change->after->executable;
     if (cli_has_flag(cli, "stat")) {
         cli_print(cli, CLI_PLAIN, "  %-8s%s (+%zu -%zu)\n", sw_file_change_name(change->kind), path, file->lines.added,

@@ -1,14 +1,13 @@
 /* swpm doctor: the tiers, the shadows, each agent's view, and what is broken. */
 #include "swpm/audit/doctor.h"
-#include "format/support/text.h"
 #include "swpm/audit/report.h"
-#include "swpm/cli/cli.h"
+#include "swpm/cli/document.h"
 
 enum { SHOWN_NAMES = 6 };
 
 static const char *path_of(cli_context *cli, const json_t *item, const char *key)
 {
-    return sw_audit_short_path(cli->arena, cli->project->root, sw_json_text(item, key));
+    return sw_audit_short_path(cli->arena, cli->project->root, cli_one_line(cli, sw_json_text(item, key)));
 }
 
 static const char *some_names(cli_context *cli, const json_t *item, const char *key)
@@ -16,7 +15,7 @@ static const char *some_names(cli_context *cli, const json_t *item, const char *
     sw_strings names = sw_json_to_strings(cli->arena, json_object_get(item, key));
     const size_t count = names.count;
     names.count = SW_MIN(count, SHOWN_NAMES);
-    const char *shown = count ? sw_strings_join(cli->arena, &names, ", ") : "none";
+    const char *shown = count ? cli_one_line(cli, sw_strings_join(cli->arena, &names, ", ")) : "none";
     return count > names.count ? sw_arena_format(cli->arena, "%s and %zu more", shown, count - names.count) : shown;
 }
 
@@ -52,9 +51,9 @@ static void print_problem(cli_context *cli, const json_t *problem)
 {
     const char *severity = sw_json_text(problem, "severity"), *fix = sw_json_text(problem, "fix");
     cli_print(cli, sw_equal(severity, "error") ? CLI_RED : CLI_YELLOW, "  %s: ", severity);
-    cli_print(cli, CLI_PLAIN, "%s\n", sw_json_text(problem, "message"));
+    cli_print(cli, CLI_PLAIN, "%s\n", cli_one_line(cli, sw_json_text(problem, "message")));
     if (fix)
-        cli_print(cli, CLI_CYAN, "    fix: %s\n", fix);
+        cli_print(cli, CLI_CYAN, "    fix: %s\n", cli_one_line(cli, fix));
 }
 
 static bool doctor_run(void *invocation, sw_error **err)
