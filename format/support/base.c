@@ -1,8 +1,9 @@
 /* The one allocator, and the helpers behind scope-bound cleanup. */
 #include "format/support/base.h"
-#include "format/support/buf.h"
-#include "format/support/platform.h"
+#include "format/support/pages.h"
 #include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static void *checked(void *memory)
@@ -15,7 +16,7 @@ static void *checked(void *memory)
 static void *prepared(void *memory, size_t size)
 {
     if (size >= SW_LARGE_PAGE_BYTES)
-        sw_platform_prefer_large_pages(memory, size);
+        sw_prefer_large_pages(memory, size);
     return checked(memory);
 }
 
@@ -36,12 +37,12 @@ char *sw_strdup(const char *text)
 
 char *sw_format(const char *format, ...)
 {
-    sw_buf text = {0};
+    char *text;
     va_list arguments;
     va_start(arguments, format);
-    sw_buf_vprintf(&text, format, arguments);
+    const int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    return sw_buf_take(&text);
+    return checked(length < 0 ? NULL : text);
 }
 
 void sw_auto_free(void *pointer_to_pointer)

@@ -1,6 +1,5 @@
 /* Errors, and their forms for people and for programs. */
 #include "format/support/error.h"
-#include "format/support/json.h"
 #include "format/support/text.h"
 #include <ctype.h>
 #include <errno.h>
@@ -115,16 +114,6 @@ char *sw_error_text(const sw_error *error)
     for (size_t i = 0; i < error->message_count; i++)
         sw_buf_printf(&text, "%s%s", i ? ": " : "", error->messages[i]);
     return sw_buf_take(&text);
-}
-
-json_t *sw_error_to_json(const sw_error *error)
-{
-    SW_AUTO_FREE char *message = sw_error_text(error);
-    json_t *object = json_pack("{s:s, s:o, s:o}", "code", error->code, "message", sw_json_from_text(message), "hint",
-                               sw_json_from_text(error->hint));
-    if (error->details)
-        json_object_update_missing(object, error->details);
-    return object;
 }
 
 /* Further lines are indented, so that quoted text cannot pass for a line of ours. */

@@ -45,7 +45,6 @@ bool sw_error_move(sw_error **err, sw_error **from);
 
 bool sw_error_is(const sw_error *error, const char *code); /* False for NULL. */
 char *sw_error_text(const sw_error *error);                /* "outer: inner". The caller frees it. */
-json_t *sw_error_to_json(const sw_error *error);           /* A new {"code","message","hint"}. */
 /* The "error:", "cause:" and "hint:" lines, safe for a terminal. */
 void sw_error_render(const sw_error *error, bool colour, sw_buf *out);
 

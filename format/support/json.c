@@ -115,3 +115,13 @@ json_t *sw_json_own(sw_arena *arena, json_t *value)
 {
     return sw_arena_own(arena, value, release_json);
 }
+
+json_t *sw_error_to_json(const sw_error *error)
+{
+    SW_AUTO_FREE char *message = sw_error_text(error);
+    json_t *object = json_pack("{s:s, s:o, s:o}", "code", error->code, "message", sw_json_from_text(message), "hint",
+                               sw_json_from_text(error->hint));
+    if (error->details)
+        json_object_update_missing(object, error->details);
+    return object;
+}

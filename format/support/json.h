@@ -22,3 +22,5 @@ void sw_json_set_text(json_t *object, const char *key, const char *text); /* NUL
 sw_strings sw_json_to_strings(sw_arena *arena, const json_t *value);
 
 json_t *sw_json_own(sw_arena *arena, json_t *value); /* Passes this reference to the arena. */
+
+json_t *sw_error_to_json(const sw_error *error); /* A new {"code","message","hint"}. */

@@ -3,10 +3,6 @@
 #include "format/support/arena.h"
 #include <time.h>
 
-#define SW_LARGE_PAGE_BYTES (2 * SW_MIB)
-
-/* A hint for memory that is about to be filled, which then takes one fault in place of hundreds. */
-void sw_platform_prefer_large_pages(void *memory, size_t size);
 size_t sw_platform_cpu_count(void);
 /* The file that holds this code, be it a program or libswpm. NULL if unknown. */
 char *sw_platform_own_path(sw_arena *arena);

@@ -7,16 +7,8 @@
 #include <link.h>
 #include <sched.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
-
-void sw_platform_prefer_large_pages(void *memory, size_t size)
-{
-    const size_t skipped = -(uintptr_t)memory % SW_LARGE_PAGE_BYTES;
-    if (memory && size >= skipped + SW_LARGE_PAGE_BYTES)
-        madvise((char *)memory + skipped, (size - skipped) / SW_LARGE_PAGE_BYTES * SW_LARGE_PAGE_BYTES, MADV_HUGEPAGE);
-}
 
 size_t sw_platform_cpu_count(void)
 {

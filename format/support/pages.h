@@ -1,0 +1,8 @@
+/* How the system backs memory. */
+#pragma once
+#include <stddef.h>
+
+#define SW_LARGE_PAGE_BYTES ((size_t)2 << 20)
+
+/* A hint for memory that is about to be filled, which then takes one fault in place of hundreds. */
+void sw_prefer_large_pages(void *memory, size_t size);
