@@ -56,10 +56,12 @@ static bool record_receipts(const sw_job *job, sw_receipt_writer *writer, sw_err
 
 static bool commit(sw_job *job, sw_error **err)
 {
-    /* Opened first, so that nothing changes where no receipt can be written. */
+    /* Tried first, so that nothing changes where no receipt can be written. */
     SW_AUTO(sw_receipt_writer) receipts = NULL;
-    if ((job->result->changes.count && !sw_receipt_writer_open(job->context, &receipts, err)) ||
-        !give_consents(job, err))
+    if (job->result->changes.count && (!sw_receipt_writer_open(job->context, &receipts, err) ||
+                                       !sw_receipt_writer_append(receipts, NULL, 0, NULL, err)))
+        return false;
+    if (!give_consents(job, err))
         return false;
     if (!changes_nothing(job)) {
         /* Nobody edits the stage, so new copies are known to be right as of now. */
