@@ -50,7 +50,6 @@ def index(user, tmp_path):
     return tmp_path / "index"
 
 
-@pytest.mark.unsanitized
 def test_wheels_are_pinned_installed_in_the_project_and_mirrored(user, new_user, index):
     hashes = [write_wheel(index, "tinylib", "1.5", ["tinybase"]), write_wheel(index, "tinybase", "2.5")]
     user.publish("tiny", files={"main.py": MAIN, "requirements.txt": "tinylib>=1  # a note\r\nPyYAML\r\n"})
