@@ -274,15 +274,15 @@ static bool run_confirmed(passage *way, json_t **result, sw_error **err)
         return true;
     if (!sw_error_is(first, "needs_confirmation"))
         return sw_error_move(err, &first);
-    if (!way->record.confirmed_by && !get_confirmation(way, &first, err))
-        return false;
-    if (way->call->confirmed_by || must_ask) {
+    if (way->record.confirmed_by) {
         sw_error_reclassify(&first, SW_FAILED, "skill_error");
         sw_error_wrap(&first, "it has been confirmed, and does not go ahead");
         return sw_error_move(err, &first);
     }
-    return sw_call_record_finish(&way->record, NULL, first, err) && sw_call_record_start(&way->record, err) &&
-           run_worker(way, result, err);
+    /* The run that asked and the one that goes ahead each have their own receipts. */
+    sw_call_record asked = way->record;
+    return get_confirmation(way, &first, err) && sw_call_record_finish(&asked, NULL, first, err) &&
+           sw_call_record_start(&way->record, err) && run_worker(way, result, err);
 }
 
 static bool pass_through(passage *way, json_t **result, sw_error **err)

@@ -50,8 +50,9 @@ static json_t *pins_for(json_t *requirements, const sw_wheels *wheels)
     return json_pack("{sO so}", "requirements", requirements, "wheels", list);
 }
 
-bool sw_python_pin(sw_context *context, const sw_strings *requirements, const json_t *previous, json_t **out,
-                   sw_error **err)
+/* The versions in `kept` stay where they can. */
+static bool pin(sw_context *context, const sw_strings *requirements, const json_t *previous, const json_t *kept,
+                json_t **out, sw_error **err)
 {
     *out = NULL;
     if (!requirements->count)
@@ -62,7 +63,7 @@ bool sw_python_pin(sw_context *context, const sw_strings *requirements, const js
         sw_strings_add_once(arena, &sorted, *requirement);
     sw_strings_sort(&sorted);
     json_t *wanted = sw_json_own(arena, sw_json_from_strings(&sorted));
-    if (json_equal(wanted, json_object_get(previous, "requirements"))) {
+    if (json_equal(wanted, json_object_get(kept, "requirements"))) {
         *out = json_deep_copy(previous);
         return true;
     }
@@ -70,7 +71,7 @@ bool sw_python_pin(sw_context *context, const sw_strings *requirements, const js
     SW_AUTO(json_t) failed = NULL;
     SW_AUTO(sw_error) problem = NULL;
     sw_wheels wheels = {0};
-    if (!resolve(context, wanted, previous, arena, &failed, &wheels, &problem)) {
+    if (!resolve(context, wanted, kept, arena, &failed, &wheels, &problem)) {
         if (!sw_error_is(problem, "no_python"))
             return sw_error_move(err, &problem) || sw_error_wrap(err, "cannot pin the project's Python packages");
         sw_context_warn(context, "some skills need Python, which is not installed");
@@ -83,6 +84,18 @@ bool sw_python_pin(sw_context *context, const sw_strings *requirements, const js
     else if (wheels.count)
         *out = pins_for(wanted, &wheels);
     return true;
+}
+
+bool sw_python_pin(sw_context *context, const sw_strings *requirements, const json_t *previous, json_t **out,
+                   sw_error **err)
+{
+    return pin(context, requirements, previous, previous, out, err);
+}
+
+bool sw_python_pin_anew(sw_context *context, const sw_strings *requirements, const json_t *previous, json_t **out,
+                        sw_error **err)
+{
+    return pin(context, requirements, previous, NULL, out, err);
 }
 
 /* The seal covers where the folder is and when it last changed, which nothing that arrives with a clone can match. */

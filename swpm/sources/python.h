@@ -13,6 +13,9 @@ SW_MUST_CHECK bool sw_python_find(const char **out, sw_error **err);
  * no process. *out is the caller's, and NULL when nothing needs a pin. What cannot be had is a warning. */
 SW_MUST_CHECK bool sw_python_pin(sw_context *context, const sw_strings *requirements, const json_t *previous,
                                  json_t **out, sw_error **err);
+/* The same with the newest versions, for an update. `previous` stands only when nothing can be fetched. */
+SW_MUST_CHECK bool sw_python_pin_anew(sw_context *context, const sw_strings *requirements, const json_t *previous,
+                                      json_t **out, sw_error **err);
 
 /* Makes the environment in `prefix` hold just these pins (NULL: none), from the cache, a mirror or the index.
  * When it already does, this costs one small read. */

@@ -209,6 +209,7 @@ def test_a_skills_own_question_goes_to_the_terminal(user, answer, status, outcom
     assert (b"done" in process.communicate()[0], process.returncode) == (answer == "y", status)
     os.close(ours)
     assert [receipt["outcome"] for receipt in receipts(user, "call")] == outcomes
+    assert "confirmed_by" not in receipts(user, "call")[0]
     assert receipts(user)[-1].get("confirmed_by") == ("terminal" if answer == "y" else None)
 
 
