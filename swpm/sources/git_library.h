@@ -13,8 +13,8 @@
     F(git_object_lookup) F(git_object_peel) F(git_object_id) F(git_object_free) F(git_commit_tree_id) \
     F(git_tree_lookup) F(git_tree_entrycount) F(git_tree_entry_byindex) F(git_tree_free) \
     F(git_tree_entry_name) F(git_tree_entry_id) F(git_tree_entry_filemode) \
-    F(git_reference_name_to_id) F(git_remote_list) F(git_remote_lookup) F(git_remote_url) F(git_remote_free) \
-    F(git_strarray_dispose) F(git_ignore_path_is_ignored) \
+    F(git_reference_name_to_id) \
+    F(git_ignore_path_is_ignored) \
     F(git_repository_index) F(git_index_get_bypath) F(git_index_find_prefix) F(git_index_free) \
     F(git_repository_init) F(git_repository_set_workdir) F(git_status_byindex) \
     F(git_repository_config_snapshot) F(git_config_free) \
