@@ -1,48 +1,14 @@
 """`mirror`, `publish` and the first use of `local`, killed or failed at each of their system calls."""
 
 import os
-import re
 import shutil
-from collections import Counter
 
 import pytest
 from support import registry_wire as wire
+from support.faults import SWEEPS, each_fault
 from support.user import snapshot, write_skill
 
 pytestmark = pytest.mark.unsanitized
-
-CHANGING_CALLS = "write,renameat,renameat2,mkdirat,unlinkat,ftruncate,fsync,fdatasync"
-SWEEPS = [
-    pytest.param(CHANGING_CALLS, "signal=KILL", id="kill"),
-    *(
-        pytest.param("%file,%desc", fault, id=f"every-call-{fault}", marks=pytest.mark.slow)
-        for fault in ("signal=KILL", "error=ENOSPC", "error=EIO")
-    ),
-]
-
-
-def each_fault(user, calls, fault, *arguments):
-    """Runs swpm with a fault at each call of its main thread in turn, from the same state, and yields how it ended."""
-    saved = shutil.copytree(user.folder, user.folder.with_name("saved"))
-
-    def traced(*options):
-        shutil.rmtree(user.folder)
-        shutil.copytree(saved, user.folder)
-        return user.run("strace", "-qq", *options, "swpm", *arguments, "--quiet", status=None)
-
-    seen, points, started = Counter(), [], calls == CHANGING_CALLS
-    for line in traced("-e", f"trace={calls}").stderr.splitlines():
-        name = re.match(r"\w*", line).group()
-        seen[name] += 1
-        started = started or str(user.folder) in line and name != "execve"
-        if started and name not in ("", "mmap", "poll", "close"):
-            points.append((name, seen[name]))
-    assert len(points) > 3
-    for name, number in points:
-        print(f"{fault} at {name} {number}, one of {len(points)} points")
-        ended = traced("-o", os.devnull, "-e", f"trace={name}", "-e", f"inject={name}:{fault}:when={number}")
-        assert ended.status in (0, 1, -9), ended.text
-        yield ended
 
 
 @pytest.mark.parametrize("calls, fault", SWEEPS)
