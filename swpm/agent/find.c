@@ -44,28 +44,35 @@ static void add_the_rest(const sw_offers *all, sw_arena *arena, sw_offers *out)
             SW_PUSH(arena, out, *offer);
 }
 
+sw_choice sw_choice_for_model(const char *task, size_t limit, bool callable_only)
+{
+    if (limit || !task)
+        return (sw_choice){task, limit, callable_only, limit};
+    return (sw_choice){task, SW_CHOICE_BEST, callable_only, SW_CHOICE_FEW};
+}
+
 bool sw_offers_choose(sw_project *project, const sw_choice *choice, sw_arena *arena, sw_offers *out, sw_error **err)
 {
     *out = (sw_offers){0};
-    const size_t limit = choice->limit ? choice->limit : SIZE_MAX - 1;
     sw_inventory *inventory = NULL;
     if (!open_inventory(project, arena, &inventory, err))
         return false;
+    size_t limit = choice->limit ? choice->limit : SIZE_MAX;
     if (!choice->task) {
         *out = first_by_name(inventory, choice, limit, arena);
         return true;
     }
+    const sw_offers first = first_by_name(inventory, choice, choice->few ? choice->few + 1 : 0, arena);
+    const bool are_few = choice->few && first.count <= choice->few;
+    limit = are_few ? choice->few : limit;
     sw_ranking ranking;
-    if (!sw_rank(inventory, choice->task, choice->callable_only ? 0 : choice->limit, arena, &ranking, err))
+    if (!sw_rank(inventory, choice->task, choice->callable_only || are_few ? 0 : choice->limit, arena, &ranking, err))
         return false;
     for (size_t i = 0; i < ranking.names.count && out->count < limit; i++)
         consider(inventory, sw_map_find(&inventory->by_name, ranking.names.items[i]), ranking.hits.items[i].score,
                  choice, arena, out);
-    if (choice->all_when_few && out->count < limit) {
-        const sw_offers all = first_by_name(inventory, choice, limit + 1, arena);
-        if (all.count <= limit)
-            add_the_rest(&all, arena, out);
-    }
+    if (are_few)
+        add_the_rest(&first, arena, out);
     return true;
 }
 

@@ -17,12 +17,17 @@ SW_MUST_CHECK bool sw_offers_list(sw_project *project, sw_arena *arena, sw_offer
 SW_MUST_CHECK bool sw_find(sw_project *project, const char *task, size_t limit, sw_arena *arena, sw_offers *out,
                            sw_error **err);
 
+enum { SW_CHOICE_BEST = 7, SW_CHOICE_FEW = 12 };
+
 typedef struct {
     const char *task;   /* NULL: by name. */
     size_t limit;       /* 0: all. */
     bool callable_only; /* Only skills that can be tools. */
-    bool all_when_few;  /* When all are no more than `limit`, those that do not match follow the ones that do. */
+    size_t few;         /* When all are no more than this, all are chosen, the matches first. */
 } sw_choice;
+
+/* For a model: all of SW_CHOICE_FEW skills, else the SW_CHOICE_BEST for the task. A `limit` stands for both. */
+sw_choice sw_choice_for_model(const char *task, size_t limit, bool callable_only);
 SW_MUST_CHECK bool sw_offers_choose(sw_project *project, const sw_choice *choice, sw_arena *arena, sw_offers *out,
                                     sw_error **err);
 

@@ -114,10 +114,7 @@ static bool add_skill(const sw_offer *offer, sw_prompt_mode mode, sw_buf *out, s
 bool sw_prompt_write(sw_project *project, const sw_prompt_options *options, sw_arena *arena, sw_prompt *out,
                      sw_error **err)
 {
-    const sw_choice choice = {.task = options->task,
-                              .limit = options->limit || !options->task ? options->limit : SW_PROMPT_FEW_SKILLS,
-                              .callable_only = options->mode == SW_PROMPT_TOOLS_ONLY,
-                              .all_when_few = true};
+    const sw_choice choice = sw_choice_for_model(options->task, options->limit, options->mode == SW_PROMPT_TOOLS_ONLY);
     sw_offers offers = {0};
     if (!sw_offers_choose(project, &choice, arena, &offers, err))
         return false;

@@ -2,8 +2,6 @@
 #pragma once
 #include "swpm/agent/find.h"
 
-enum { SW_PROMPT_FEW_SKILLS = 10 };
-
 typedef enum {
     SW_PROMPT_AVAILABLE,  /* The <available_skills> block. */
     SW_PROMPT_BRIEF,      /* A line for each skill. */
@@ -17,9 +15,9 @@ SW_MUST_CHECK bool sw_prompt_mode_parse(const char *name, sw_prompt_mode *out, s
 
 typedef struct {
     sw_prompt_mode mode;
-    const char *task; /* With one: the best matches, then the others if all are no more than `limit`. */
-    size_t limit;     /* The most skills. 0: SW_PROMPT_FEW_SKILLS with a task, else all. */
-    size_t budget;    /* The most tokens, as estimated; 0 for any number. A skill is in whole, or left out. */
+    const char *task; /* This and `limit`: see sw_choice_for_model. */
+    size_t limit;
+    size_t budget; /* The most tokens, as estimated; 0 for any number. A skill is in whole, or left out. */
 } sw_prompt_options;
 
 typedef struct {

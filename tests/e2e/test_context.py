@@ -34,11 +34,11 @@ def test_the_block_lists_every_skill(user):
 def test_a_task_gets_all_of_few_and_the_best_of_many(user):
     write_skill(user.project / "skills/tides", description="Reads zzyzx charts.")
     everything = list(listed(user))
-    few = list(listed(user, "--for", "zzyzx", "-k", len(everything)))
+    few = list(listed(user, "--for", "zzyzx"))
     assert few[0] == "tides" and sorted(few) == everything
     add_many(user, 20)
     assert list(listed(user, "--for", "zzyzx")) == ["tides"]
-    assert len(listed(user, "--for", "handles a case")) == 10
+    assert len(listed(user, "--for", "handles a case")) == 7
     assert user.swpm("context", "--for", "qqqzzz").stdout == ""
 
 

@@ -35,14 +35,15 @@ const cli_command cli_context_command = {
     .summary = "Print the skills' part of a prompt",
     .description = "Lists every skill for a model. With --for it lists all when they are few, and the best matches "
                    "when they are many.",
-    .flags =
-        (const sw_flag[]){
-            {.name = "for", .value = "TASK", .help = "Choose the skills for this task"},
-            {.name = "budget", .value = "TOKENS", .help = "Leave out the skills that do not fit"},
-            {.name = "mode", .value = "MODE", .help = "What to say of each: " SW_PROMPT_MODE_NAMES},
-            {.name = "limit", .letter = 'k', .value = "N", .help = "At most N skills (default with --for: 10)"},
-            {.name = "offline", .help = "Do not use a configured embeddings endpoint"},
-            {0}},
+    .flags = (const sw_flag[]){{.name = "for", .value = "TASK", .help = "Choose the skills for this task"},
+                               {.name = "budget", .value = "TOKENS", .help = "Leave out the skills that do not fit"},
+                               {.name = "mode", .value = "MODE", .help = "What to say of each: " SW_PROMPT_MODE_NAMES},
+                               {.name = "limit",
+                                .letter = 'k',
+                                .value = "N",
+                                .help = "At most N skills (with --for: the best 7, or all of up to 12)"},
+                               {.name = "offline", .help = "Do not use a configured embeddings endpoint"},
+                               {0}},
     .examples = (const sw_example[]){{"swpm context", "The <available_skills> block"},
                                      {"swpm context --for 'review this pull request' --mode full --budget 4000",
                                       "The instructions of the best matches, as far as they fit"},

@@ -3,15 +3,12 @@
 #include "swpm/agent/vendor.h"
 #include "swpm/cli/cli.h"
 
-enum { DEFAULT_LIMIT = 10 };
-
 static bool choose(cli_context *cli, sw_offers *out, sw_error **err)
 {
-    sw_choice choice = {.task = cli_flag_value(cli, "task"), .callable_only = true, .all_when_few = true};
-    uint64_t limit = choice.task ? DEFAULT_LIMIT : 0;
+    uint64_t limit = 0;
     if (!sw_arguments_number(&cli->arguments, "limit", 1, SW_ANY_NUMBER, &limit, err))
         return false;
-    choice.limit = limit;
+    const sw_choice choice = sw_choice_for_model(cli_flag_value(cli, "task"), limit, true);
     if (cli->operands.count == 0)
         return sw_offers_choose(cli->project, &choice, cli->arena, out, err);
     if (choice.task || limit)
@@ -51,13 +48,14 @@ const cli_command cli_tools = {
                    "`swpm run --for VENDOR` answers the model's calls.",
     .operands = "[NAME...]",
     .max_operands = SW_ANY_NUMBER,
-    .flags =
-        (const sw_flag[]){
-            {.name = "for", .value = "VENDOR", .help = SW_VENDOR_NAMES},
-            {.name = "task", .value = "TASK", .help = "Declare only the best tools for this task"},
-            {.name = "limit", .letter = 'k', .value = "N", .help = "At most N tools (default with --task: 10)"},
-            {.name = "offline", .help = "Do not use a configured embeddings endpoint"},
-            {0}},
+    .flags = (const sw_flag[]){{.name = "for", .value = "VENDOR", .help = SW_VENDOR_NAMES},
+                               {.name = "task", .value = "TASK", .help = "Declare only the best tools for this task"},
+                               {.name = "limit",
+                                .letter = 'k',
+                                .value = "N",
+                                .help = "At most N tools (with --task: the best 7, or all of up to 12)"},
+                               {.name = "offline", .help = "Do not use a configured embeddings endpoint"},
+                               {0}},
     .examples = (const sw_example[]){{"swpm tools --for claude", NULL},
                                      {"swpm tools --for openai --task 'screen a new supplier' -k 3", NULL},
                                      {"swpm tools --for markdown", "For a model that has no tool calls"},
