@@ -67,7 +67,8 @@ bool sw_agent_copy_make(const sw_pin *pin, const char *from, const char *to, sw_
     if (!skill->agent_ready)
         sw_skill_stub_write(skill, name, &text);
     else {
-        if (!sw_dir_open(AT_FDCWD, to, &fd, err) || !sw_tree_unpack(tree, fd, NULL, arena, &copied, err) ||
+        if (!sw_dir_open(AT_FDCWD, to, &fd, err) ||
+            !sw_tree_unpack(tree, fd, &(sw_tree_pass_options){.threads = true}, arena, &copied, err) ||
             !sw_file_read(fd, skill->instructions_file, SW_SKILL_MAX_TEXT_BYTES, &original, err))
             return false;
         if (!sw_files_have_content(&copied, pin->content))

@@ -17,17 +17,6 @@ typedef struct {
     size_t total;
 } unpacking;
 
-typedef struct {
-    sw_arena *arena;
-    sw_scan_findings findings;
-} scanning;
-
-static void scan_piece(void *user, const char *path, sw_str piece, size_t first_line)
-{
-    scanning *scan = user;
-    sw_scan_text(path, piece, first_line, scan->arena, &scan->findings);
-}
-
 static bool have_same_dependencies(const sw_dependencies *a, const sw_dependencies *b)
 {
     for (size_t i = 0; a->count == b->count && i < a->count; i++)
@@ -70,12 +59,11 @@ static bool load_staged(const sw_item *item, const sw_release *release, sw_tree 
                         sw_error **err)
 {
     const sw_pin *pin = &item->pin;
-    if (!sw_files_have_content(&item->details.files, pin->content))
-        return release && !sw_release_check_files(release, &item->details.files, err)
-                   ? false
-                   : refuse_mismatch(pin, "other content", err);
-    if (release && !sw_equal(sw_content_digest_text(&release->content_digest).text, pin->content))
-        return refuse_mismatch(pin, "another signed content", err);
+    if (release && !sw_release_check_files(release, &item->details.files, err))
+        return false;
+    if (release ? !sw_equal(sw_content_digest_text(&release->content_digest).text, pin->content)
+                : !sw_files_have_content(&item->details.files, pin->content))
+        return refuse_mismatch(pin, "other content", err);
     const sw_skill_options options = {.name = pin->name, .version = pin->version, .supplement = pin->supplement};
     if (!(release ? sw_release_load_skill(release, kept, arena, out, err)
                   : sw_skill_load(kept, &options, arena, out, err)))
@@ -98,8 +86,9 @@ static bool unpack_tree(unpacking *u, sw_item *item, sw_tree *tree, const sw_rel
     const bool is_new = !item->locked || !sw_equal(item->locked->content, item->pin.content);
     SW_AUTO(sw_arena) scratch = sw_arena_new();
     SW_AUTO(sw_tree) kept = sw_tree_new_memory();
-    scanning scan = {.arena = scratch};
-    const sw_tree_pass_options options = {sw_skill_reads, kept, .inspect = is_new ? scan_piece : NULL, .user = &scan};
+    sw_scan_collector scan = SW_SCAN_COLLECTOR(scratch);
+    const sw_tree_pass_options options = {sw_skill_reads, kept, .inspect = is_new ? sw_scan_piece : NULL, .user = &scan,
+                                          .threads = true};
     sw_skill *skill;
     if (!sw_dir_open(u->folder_fd, name, &fd, err) ||
         !sw_tree_unpack(tree, fd, &options, arena, &item->details.files, err) ||
