@@ -72,6 +72,59 @@ def test_a_prefix_that_came_with_a_clone_is_not_believed_and_a_matching_agent_co
     assert not (teammate.project / ".claude/skills/pdf").exists()
 
 
+@pytest.fixture
+def cloned(user):
+    """As a fresh clone has them: committed copies, one of them renamed, and no prefix."""
+    user.new_registry()
+    user.publish("pdf")
+    user.publish("acme/pdf")
+    user.swpm("install", "pdf", "acme/pdf", "--agent", "claude-code")
+    shutil.rmtree(user.project / ".swpm")
+    return user.project / ".claude/skills"
+
+
+def test_in_a_fresh_clone_committed_copies_are_removed_and_updated(user, cloned):
+    assert "- pdf 1.0.0" in user.swpm("remove", "pdf").stderr
+    assert "name: pdf\n" in (cloned / "pdf/SKILL.md").read_text()
+    shutil.rmtree(user.project / ".swpm")
+    user.publish("acme/pdf", "1.1.0", files={"new.md": "new"})
+    user.swpm("update")
+    assert (cloned / "pdf/new.md").exists()
+
+
+def test_a_copy_checked_out_with_crlf_is_put_right(user, cloned):
+    before = snapshot(cloned)
+    write_files(cloned, {path: data.replace(b"\n", b"\r\n") for path, (data, _) in before.items()})
+    user.swpm("install", "--frozen")
+    assert snapshot(cloned) == before
+
+
+def test_an_agents_folder_may_be_moved_and_linked_to(user, pdf):
+    (user.project / ".claude/skills").rename(user.project / "shared")
+    (user.project / ".claude/skills").symlink_to("../shared")
+    user.swpm("install")
+    assert snapshot(user.project / "shared/pdf") == snapshot(pdf)
+    user.swpm("remove", "pdf")
+    assert not os.listdir(user.project / "shared")
+
+
+def test_a_skill_stays_away_from_an_agent_that_it_was_removed_from(user, pdf):
+    user.swpm("install", "--agent", "cursor")
+    user.swpm("remove", "pdf", "--agent", "cursor")
+    user.swpm("install", "pdf")
+    assert not (user.project / ".agents/skills/pdf").exists()
+    user.swpm("install", "pdf", "--agent", "cursor")
+    assert (user.project / ".agents/skills/pdf").exists()
+
+
+def test_a_folder_is_installed_without_what_git_ignores_or_swpm_writes(user):
+    user.git("init", "-q")
+    write_skill(user.project, "notes", files={".env": "KEY=1", ".gitignore": "/.env\n", "sub/a.md": ""})
+    user.swpm("install", "..", "--agent", "./bot", cwd=user.project / "sub")
+    assert "Up to date" in user.swpm("install", "--frozen").stderr
+    assert sorted(snapshot(user.project / "sub/bot/notes")) == [".gitignore", "SKILL.md", "sub/a.md"]
+
+
 @pytest.mark.parametrize("link", [".swpm", ".swpm/skills", ".claude", "swpm.lock"])
 def test_a_link_that_leaves_the_project_is_refused(user, link):
     outside = user.folder / "outside"

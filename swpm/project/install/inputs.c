@@ -172,6 +172,31 @@ bool sw_job_may_displace(const sw_job *job, const sw_copy *copy)
            (displace->count && sw_strings_contain(displace, sw_copy_folder(job->project, copy, job->arena)));
 }
 
+const char *sw_job_recorded_path(sw_job *job, const char *path)
+{
+    const char *resolved = sw_path_resolve(job->arena, path);
+    if (job->project->global)
+        return resolved;
+    const char *relative = sw_path_relative(job->arena, job->project->root, resolved);
+    return sw_arena_format(job->arena, "%s%s", sw_str_starts_with(sw_str_from(relative), "../") ? "" : "./",
+                           sw_equal(relative, ".") ? "" : relative);
+}
+
+sw_want *sw_job_want(sw_job *job, const char *name)
+{
+    sw_want *want = sw_map_find(&job->wants, name);
+    if (!want)
+        sw_map_put(job->arena, &job->wants, name, want = SW_ARENA_NEW(job->arena, sw_want));
+    sw_strings still_excepted = {0};
+    SW_EACH (agent, &want->except_agents)
+        if (!sw_strings_contain(&job->typed_agents, *agent))
+            SW_PUSH(job->arena, &still_excepted, *agent);
+    want->name = name;
+    want->except_agents = still_excepted;
+    want->changed = true;
+    return want;
+}
+
 bool sw_job_refuse_frozen(const char *why, sw_error **err)
 {
     sw_error_raise(err, SW_FAILED, "lock_outdated",

@@ -9,8 +9,9 @@
 #include "swpm/state/receipts.h"
 
 static bool (*const steps[])(sw_job *job, sw_error **err) = {
-    sw_job_read_project, sw_job_take_request, sw_job_find_shelves, sw_job_choose,    sw_job_survey,
-    sw_job_stage,        sw_job_review,       sw_job_place,        sw_job_summarise, sw_job_write_project};
+    sw_job_read_project, sw_job_take_agents, sw_job_find_shelves, sw_job_take_skills,
+    sw_job_choose,       sw_job_survey,      sw_job_stage,        sw_job_review,
+    sw_job_place,        sw_job_summarise,   sw_job_write_project};
 
 static bool changes_nothing(const sw_job *job)
 {
@@ -137,25 +138,4 @@ bool sw_project_install(sw_project *project, const sw_install_options *options, 
     if (!done && !job->committing && !options->dry_run && job->old.records.count && !job->context->cancelled)
         withdraw_revoked(job);
     return done;
-}
-
-bool sw_project_pristine(sw_project *project, const char *name, sw_arena *arena, const char **out, sw_error **err)
-{
-    static const sw_install_options options = {0};
-    sw_job *job = sw_job_new(project, &options, arena, NULL);
-    if (!sw_job_read_project(job, err) || !sw_job_parse_lock(job, err))
-        return false;
-    sw_item item = {.locked = sw_lock_find(&job->old_lock, name), .needs_files = true};
-    if (!item.locked)
-        return sw_job_refuse_unknown(job, name, err);
-    item.pin = *item.locked;
-    const char *folder;
-    if ((item.pin.kind == SW_PIN_REGISTRY && !sw_job_link(job, item.pin.source, &item.link, err)) ||
-        !sw_dir_make_temporary(arena, NULL, &folder, err))
-        return false;
-    SW_PUSH(arena, &job->items, item);
-    if (!sw_job_unpack(job, folder, err))
-        return false;
-    *out = job->items.items[0].staged;
-    return true;
 }

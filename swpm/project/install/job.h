@@ -69,11 +69,12 @@ typedef struct {
     sw_map wants;
     sw_map fetched;     /* By name: items whose source was read for the command line. */
     sw_map collections; /* By source: the commits fetched so far. */
-    sw_strings agent_ids;
+    sw_strings agent_ids, typed_agents;
     bool agents_changed, uses_default_registry;
     SW_VEC(sw_shelf) shelves;
-    SW_VEC(sw_item) items;    /* Sorted by name. */
-    SW_VEC(sw_item) departed; /* Only `old` and `reports` are set. */
+    SW_VEC(sw_item) items;           /* Sorted by name. */
+    SW_VEC(sw_item) departed;        /* Only `old` and `reports` are set. */
+    SW_VEC(const sw_pin *) unlocked; /* Those that leave the lock without having been installed here. */
 
     const char *stage; /* NULL until it is needed. */
     bool made_prefix, committing;
@@ -84,13 +85,18 @@ typedef struct {
 } sw_job;
 
 SW_MUST_CHECK bool sw_job_read_project(sw_job *job, sw_error **err); /* inputs.c */
-SW_MUST_CHECK bool sw_job_take_request(sw_job *job, sw_error **err); /* request.c */
+SW_MUST_CHECK bool sw_job_take_agents(sw_job *job, sw_error **err);  /* request.c */
 SW_MUST_CHECK bool sw_job_find_shelves(sw_job *job, sw_error **err); /* shelves.c */
+SW_MUST_CHECK bool sw_job_take_skills(sw_job *job, sw_error **err);  /* request.c */
 SW_MUST_CHECK bool sw_job_choose(sw_job *job, sw_error **err);       /* choose.c */
 SW_MUST_CHECK bool sw_job_survey(sw_job *job, sw_error **err);       /* survey.c */
-SW_MUST_CHECK bool
-sw_job_stage(sw_job *job,
-             sw_error **err); /* place.c: plans the removal of each copy of the `departed`, and no other change. */
+SW_MUST_CHECK bool sw_job_stage(
+    sw_job *job,
+    sw_error **err); /* recognise.c. A checkout may have other line ends and modes, and still hold nobody's work. */
+bool sw_folder_is_checkout_of(const char *folder, const char *ours);
+bool sw_job_is_locked_copy(sw_job *job, const sw_pin *locked, const char *folder);
+
+/* place.c: plans the removal of each copy of the `departed`, and no other change. */
 SW_MUST_CHECK bool sw_job_withdraw(sw_job *job, sw_error **err);
 
 /* stage.c */
@@ -107,6 +113,9 @@ const char *sw_job_inputs_digest(sw_job *job, sw_str settings_text, sw_str lock_
 SW_MUST_CHECK bool sw_job_link(sw_job *job, const char *registry, sw_link **out, sw_error **err);
 /* Whether the user has said that what is at this copy's place may go to quarantine. */
 bool sw_job_may_displace(const sw_job *job, const sw_copy *copy);
+/* As swpm.yaml records a path: from the project, so that it holds in every clone. */
+const char *sw_job_recorded_path(sw_job *job, const char *path);
+sw_want *sw_job_want(sw_job *job, const char *name); /* The project's, made if need be, for a skill that was typed. */
 bool sw_job_refuse_frozen(const char *why, sw_error **err);
 
 /* request.c: for a name that the project does not ask for. */

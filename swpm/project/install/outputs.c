@@ -88,7 +88,8 @@ static bool lock_python(sw_job *job, sw_lock *lock, sw_error **err)
             sw_strings_add_once(job->arena, &requirements, sw_arena_str(job->arena, line));
     }
     json_t *pins = NULL;
-    if (!sw_python_pin(job->context, &requirements, job->options->update_all ? NULL : job->old_lock.python, &pins, err))
+    if (!(job->options->update_all ? sw_python_pin_anew : sw_python_pin)(job->context, &requirements,
+                                                                         job->old_lock.python, &pins, err))
         return false;
     lock->python = sw_json_own(job->arena, pins);
     return true;

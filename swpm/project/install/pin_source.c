@@ -1,6 +1,7 @@
 /* Pins for what does not come from a registry: git, folders and package files. */
 #include "format/support/file.h"
 #include "format/support/path.h"
+#include "swpm/author/work_tree.h"
 #include "swpm/project/install/job.h"
 #include "swpm/sources/registry_memory.h"
 #include <errno.h>
@@ -10,17 +11,6 @@ static const char *content_text(sw_job *job, const sw_digest *digest)
     return sw_arena_text(job->arena, sw_content_digest_text(digest).text);
 }
 
-/* As swpm.yaml records it: from the project, so that it holds in every clone. */
-static const char *recorded_path(sw_job *job, const char *path)
-{
-    const char *resolved = sw_path_resolve(job->arena, path);
-    if (job->project->global)
-        return resolved;
-    const char *relative = sw_path_relative(job->arena, job->project->root, resolved);
-    return sw_arena_format(job->arena, "%s%s", sw_str_starts_with(sw_str_from(relative), "../") ? "" : "./",
-                           sw_equal(relative, ".") ? "" : relative);
-}
-
 static const char *source_path(const sw_job *job, sw_arena *arena, const char *source)
 {
     sw_spec spec;
@@ -28,18 +18,30 @@ static const char *source_path(const sw_job *job, sw_arena *arena, const char *s
     return sw_path_join(arena, job->project->root, is_path ? spec.path : source);
 }
 
-/* In a project that is itself the skill, these would change with every install. */
-static bool is_project_file(void *user, const char *path, bool is_folder)
+typedef struct {
+    sw_work_tree *work_tree;
+    sw_strings ours; /* What swpm writes inside the folder, which would otherwise change it with every install. */
+} folder_filter;
+
+static bool is_left_out(void *user, const char *path, bool is_folder)
 {
-    (void)user, (void)is_folder;
-    return sw_equal(path, SW_PROJECT_FILE) || sw_equal(path, SW_LOCK_FILE);
+    const folder_filter *filter = user;
+    return sw_strings_contain(&filter->ours, path) || sw_work_tree_ignores(filter->work_tree, path, is_folder);
 }
 
 bool sw_job_open_folder(const sw_job *job, const char *source, sw_arena *arena, sw_tree **out, sw_error **err)
 {
     const char *path = sw_path_resolve(arena, source_path(job, arena, source));
-    const sw_folder_options options = {.ignore = sw_equal(path, job->project->root) ? is_project_file : NULL};
-    return sw_tree_open_folder(AT_FDCWD, path, &options, out, err);
+    folder_filter *filter = SW_ARENA_NEW(arena, folder_filter);
+    if (sw_equal(path, job->project->root)) {
+        SW_PUSH(arena, &filter->ours, SW_PROJECT_FILE);
+        SW_PUSH(arena, &filter->ours, SW_LOCK_FILE);
+    }
+    SW_EACH (shelf, &job->shelves)
+        if (sw_path_is_within(shelf->folder, path))
+            SW_PUSH(arena, &filter->ours, sw_path_relative(arena, path, shelf->folder));
+    return sw_work_tree_open(path, arena, &filter->work_tree, err) &&
+           sw_tree_open_folder(AT_FDCWD, path, &(sw_folder_options){.ignore = is_left_out, .user = filter}, out, err);
 }
 
 static void close_file(void *fd)
@@ -89,13 +91,14 @@ static sw_pin pin_of(sw_pin_kind kind, const sw_skill *skill, const char *source
 
 static bool pin_folder(sw_job *job, const char *source, sw_item *item, sw_error **err)
 {
+    SW_AUTO(sw_arena) scratch = sw_arena_new();
     SW_AUTO(sw_tree) tree = NULL;
+    const sw_skill_options options = sw_skill_options_for_folder(job->arena, source_path(job, scratch, source));
     sw_skill *skill;
     sw_file_list files;
-    if (!sw_skill_load_folder(source_path(job, job->arena, source), job->arena, &skill, err))
-        return false;
-    if (!sw_job_open_folder(job, source, job->arena, &tree, err) || !sw_tree_list(tree, NULL, job->arena, &files, err))
-        return sw_error_wrap(err, "cannot read `%s`", source);
+    if (!sw_job_open_folder(job, source, scratch, &tree, err) ||
+        !sw_skill_load(tree, &options, job->arena, &skill, err) || !sw_tree_list(tree, NULL, scratch, &files, err))
+        return sw_error_wrap(err, "cannot read the skill in `%s`", source);
     const sw_digest digest = sw_content_digest(&files);
     item->pin = pin_of(SW_PIN_FOLDER, skill, source);
     item->pin.content = content_text(job, &digest);
@@ -133,10 +136,10 @@ static bool want_item(sw_job *job, sw_item *item, sw_error **err)
         sw_error_usage(err, "`%s` and `%s` both give a skill named `%s`", twin->pin.source, item->pin.source, name);
         return sw_error_hint(err, "a project has one skill of each name; leave one out, or choose with --skill");
     }
-    const sw_want *old = sw_map_find(&job->wants, name);
-    sw_want *want = SW_ARENA_NEW(job->arena, sw_want);
-    *want = (sw_want){name, old ? old->key : NULL, .source = item->pin.source, .path = item->pin.path, .changed = true};
-    sw_map_put(job->arena, &job->wants, name, want);
+    sw_want *want = sw_job_want(job, name);
+    want->range = want->registry = NULL;
+    want->source = item->pin.source;
+    want->path = item->pin.path;
     sw_map_put(job->arena, &job->fetched, name, item);
     return true;
 }
@@ -155,7 +158,7 @@ bool sw_job_add_source(sw_job *job, const sw_addition *addition, const sw_spec *
 {
     if (spec->kind == SW_SPEC_PACKAGE) {
         sw_item *item = SW_ARENA_NEW(job->arena, sw_item);
-        return pin_package(job, recorded_path(job, spec->path), item, err) && want_item(job, item, err);
+        return pin_package(job, sw_job_recorded_path(job, spec->path), item, err) && want_item(job, item, err);
     }
     sw_strings present = {0};
     SW_EACH (want, &job->wants.entries)
@@ -174,8 +177,8 @@ bool sw_job_add_source(sw_job *job, const sw_addition *addition, const sw_spec *
         const bool pinned =
             spec->kind == SW_SPEC_GIT
                 ? pin_git(job, collection, found, item, err)
-                : pin_folder(job, recorded_path(job, sw_path_join(job->arena, collection->folder, found->path)), item,
-                             err);
+                : pin_folder(job, sw_job_recorded_path(job, sw_path_join(job->arena, collection->folder, found->path)),
+                             item, err);
         if (!pinned || !want_item(job, item, err))
             return false;
     }

@@ -13,7 +13,7 @@ typedef struct {
     size_t shelf, copy;           /* Indexes of the job's shelves and of the record's copies. */
     const sw_copy_report *report; /* On our copy that is there now, if any. */
     const char *staged;
-    bool occupied, already_right, was_locked; /* Of whatever is there now. */
+    bool occupied, already_right, is_checkout; /* Of whatever is there now. */
 } placement;
 
 typedef struct {
@@ -69,9 +69,13 @@ static bool retire(placer *p, const sw_item *item, size_t index, sw_error **err)
 {
     sw_job *job = p->job;
     const sw_copy *copy = &item->old->copies.items[index];
+    const size_t shelf = sw_job_shelf_of(job, copy);
+    const sw_shelf *home = &job->shelves.items[shelf];
+    if (*copy->path != '/' && *home->shown == '/' && !home->agents.count)
+        return true; /* A link now leads out of the project, to what is not ours to remove. */
     const displacement fate = fate_of(p, item, copy, &item->reports[index]);
     return fate == NOTHING_THERE ||
-           plan_move(p, sw_job_shelf_of(job, copy), sw_copy_folder(job->project, copy, job->arena), NULL, fate, err);
+           plan_move(p, shelf, sw_path_join(job->arena, home->folder, sw_path_base(copy->path)), NULL, fate, err);
 }
 
 static bool belongs_on(const sw_job *job, const sw_item *item, size_t shelf)
@@ -100,6 +104,14 @@ static void plan_copy(placer *p, sw_item *item, size_t shelf, const char *path, 
             (sw_copy){.path = path, .for_agent = shelf > 0, .fingerprint = SW_FINGERPRINT_WANTED});
 }
 
+static bool has_copy_on(sw_job *job, const sw_item *item, size_t shelf)
+{
+    SW_EACH (copy, &item->record.copies)
+        if (sw_job_shelf_of(job, copy) == shelf)
+            return true;
+    return false;
+}
+
 /* Copies keep their places and names from one install to the next. */
 static bool revisit_copies(placer *p, sw_item *item, sw_error **err)
 {
@@ -113,6 +125,11 @@ static bool revisit_copies(placer *p, sw_item *item, sw_error **err)
                 return false;
             continue;
         }
+        const sw_shelf *home = &job->shelves.items[shelf];
+        if (!sw_path_is_within(copy.path, home->shown))
+            copy.path = sw_path_join(job->arena, home->shown, sw_path_base(copy.path));
+        if (has_copy_on(job, item, shelf))
+            continue;
         if (shelf > 0)
             sw_map_put(job->arena, &job->shelves.items[shelf].names, sw_path_base(copy.path), item);
         const bool edit_stays = report->condition == SW_COPY_EDITED && !sw_job_may_displace(job, &copy);
@@ -128,14 +145,6 @@ static bool revisit_copies(placer *p, sw_item *item, sw_error **err)
         SW_PUSH(job->arena, &item->record.copies, copy);
     }
     return true;
-}
-
-static bool has_copy_on(sw_job *job, const sw_item *item, size_t shelf)
-{
-    SW_EACH (copy, &item->record.copies)
-        if (sw_job_shelf_of(job, copy) == shelf)
-            return true;
-    return false;
 }
 
 /* Agents take no scope, so it joins the name only where two skills would collide. */
@@ -170,8 +179,7 @@ static bool check_overlap(sw_job *job, const sw_item *item, sw_error **err)
     const char *source = sw_path_resolve(job->arena, sw_path_join(job->arena, job->project->root, item->pin.source));
     for (size_t i = 0; i < job->shelves.count; i++) {
         const char *folder = job->shelves.items[i].folder;
-        if (belongs_on(job, item, i) &&
-            (sw_path_is_within(source, folder) || (i && sw_path_is_within(folder, source)))) {
+        if (belongs_on(job, item, i) && sw_path_is_within(source, folder)) {
             sw_error_raise(err, SW_FAILED, "overlap", "the source `%s` overlaps `%s`, where its copy would go",
                            item->pin.source, job->shelves.items[i].shown);
             return sw_error_hint(err, "an agent reads what is in its folder as it is; to have swpm manage the skill, "
@@ -204,7 +212,7 @@ static bool prepare(void *user, size_t index, size_t worker, sw_error **err)
     const bool is_unknown = !place->report || place->report->condition >= SW_COPY_DAMAGED;
     if (place->occupied && is_unknown && S_ISDIR(status.st_mode) && sw_folder_files(target, arena, &found, NULL)) {
         place->already_right = sw_file_list_compare(arena, &wanted, &found).count == 0;
-        place->was_locked = item->locked && sw_files_have_content(&found, item->locked->content);
+        place->is_checkout = !place->already_right && !place->report && sw_folder_is_checkout_of(target, place->staged);
     }
     return true;
 }
@@ -236,7 +244,9 @@ static bool put_in_place(placer *p, const placement *place, sw_error **err)
     displacement fate = TO_QUARANTINE;
     if (!place->occupied)
         fate = NOTHING_THERE;
-    else if (place->already_right || place->was_locked)
+    else if (place->already_right || place->is_checkout ||
+             (!place->report && item->locked && !sw_equal(item->locked->content, item->pin.content) &&
+              sw_job_is_locked_copy(job, item->locked, target)))
         fate = TO_DISCARD;
     else if (place->report)
         fate = fate_of(p, item, copy, place->report);
@@ -288,10 +298,30 @@ static bool retire_departed(placer *p, sw_error **err)
     return true;
 }
 
+/* In a fresh clone, a skill that leaves the lock has no record, but may have committed copies. */
+static bool retire_unrecorded(placer *p, sw_error **err)
+{
+    sw_job *job = p->job;
+    SW_EACH (each, &job->unlocked) {
+        const sw_pin *pin = *each;
+        sw_strings names = {0};
+        SW_PUSH(job->arena, &names, sw_name_base(pin->name));
+        sw_strings_add_once(job->arena, &names, sw_name_from_title(job->arena, sw_str_from(pin->name)));
+        for (size_t shelf = 1; shelf < job->shelves.count; shelf++) {
+            SW_EACH (name, &names) {
+                const char *folder = sw_path_join(job->arena, job->shelves.items[shelf].folder, *name);
+                if (sw_job_is_locked_copy(job, pin, folder) && !plan_move(p, shelf, folder, NULL, TO_DISCARD, err))
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
 static bool plan_items(placer *p, sw_error **err)
 {
     sw_job *job = p->job;
-    if (!retire_departed(p, err))
+    if (!retire_departed(p, err) || !retire_unrecorded(p, err))
         return false;
     SW_EACH (item, &job->items) {
         memset(&item->record.copies, 0, sizeof item->record.copies);

@@ -23,14 +23,12 @@ static bool add_name(sw_job *job, const sw_addition *addition, const sw_spec *sp
     sw_link *link = NULL;
     if (job->options->registry && !sw_job_link(job, job->options->registry, &link, err))
         return false;
-    const sw_want *old = sw_map_find(&job->wants, name);
-    sw_want *want = SW_ARENA_NEW(job->arena, sw_want);
-    *want = (sw_want){.name = name, .key = old ? old->key : NULL, .changed = true};
-    want->range = spec->range ? spec->range : old ? old->range : NULL;
-    want->registry = link ? link->config->name : old ? old->registry : NULL;
+    sw_want *want = sw_job_want(job, name);
+    want->source = want->path = NULL;
+    want->range = spec->range ? spec->range : want->range;
+    want->registry = link ? link->config->name : want->registry;
     if (sw_equal(want->registry, sw_json_text(job->settings, "registry")))
         want->registry = NULL;
-    sw_map_put(job->arena, &job->wants, name, want);
     return true;
 }
 
@@ -53,15 +51,17 @@ bool sw_job_refuse_unknown(sw_job *job, const char *name, sw_error **err)
                    : sw_error_hint(err, "`swpm list` shows each skill's tier; --global reaches your own");
 }
 
-static bool find_agent_ids(sw_job *job, const sw_strings *typed, sw_strings *out, sw_error **err)
+/* A folder that was typed starts at the working directory, and one in swpm.yaml at the project. */
+static bool find_agent_ids(sw_job *job, const sw_strings *texts, bool typed, sw_strings *out, sw_error **err)
 {
-    SW_EACH (text, typed) {
+    SW_EACH (text, texts) {
         sw_str rest = sw_str_from(*text);
-        for (sw_str id; sw_str_next(&rest, ',', &id);) {
+        for (sw_str id; sw_str_next(&rest, strchr(*text, '/') ? '\0' : ',', &id);) {
             sw_agent agent;
             if (!sw_agent_find(job->context, job->arena, sw_arena_str(job->arena, id), &agent, err))
                 return false;
-            sw_strings_add_once(job->arena, out, agent.id);
+            const bool is_relative = typed && agent.named_folder && *agent.project_dir != '/';
+            sw_strings_add_once(job->arena, out, is_relative ? sw_job_recorded_path(job, agent.id) : agent.id);
         }
     }
     return true;
@@ -88,7 +88,7 @@ static bool change_agents(sw_job *job, const sw_strings *agents, sw_error **err)
 {
     const sw_install_options *options = job->options;
     sw_strings chosen = {0}, kept = {0};
-    if (!find_agent_ids(job, &job->agent_ids, &chosen, err))
+    if (!find_agent_ids(job, &job->agent_ids, false, &chosen, err))
         return sw_error_wrap(err, "cannot read `agents` in `" SW_PROJECT_FILE "`");
     const size_t count_before = chosen.count;
     SW_EACH (agent, agents) {
@@ -110,13 +110,15 @@ static bool change_agents(sw_job *job, const sw_strings *agents, sw_error **err)
     return true;
 }
 
-bool sw_job_take_request(sw_job *job, sw_error **err)
+bool sw_job_take_agents(sw_job *job, sw_error **err)
 {
-    if (job->settled)
-        return true;
-    sw_strings agents = {0};
-    if (!find_agent_ids(job, &job->options->agents, &agents, err) || !change_agents(job, &agents, err) ||
-        !remove_names(job, &agents, err))
+    return job->settled || (find_agent_ids(job, &job->options->agents, true, &job->typed_agents, err) &&
+                            change_agents(job, &job->typed_agents, err));
+}
+
+bool sw_job_take_skills(sw_job *job, sw_error **err)
+{
+    if (!remove_names(job, &job->typed_agents, err))
         return false;
     SW_EACH (addition, &job->options->add) {
         sw_spec spec;

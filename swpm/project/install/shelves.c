@@ -20,16 +20,6 @@ static size_t add_shelf(sw_job *job, const char *folder)
     return job->shelves.count - 1;
 }
 
-static bool was_typed(sw_job *job, const sw_agent *agent)
-{
-    SW_EACH (typed, &job->options->agents) {
-        sw_agent named;
-        if (sw_agent_find(job->context, job->arena, *typed, &named, NULL) && sw_equal(named.id, agent->id))
-            return true;
-    }
-    return false;
-}
-
 /* A cloned swpm.yaml, or a link that came with it, must not choose where on this machine we write. */
 static bool check_folder(sw_job *job, const sw_agent *agent, const char *folder, sw_error **err)
 {
@@ -38,7 +28,7 @@ static bool check_folder(sw_job *job, const sw_agent *agent, const char *folder,
         return sw_error_refuse(err, "unsafe_folder", "`%s` cannot hold an agent's skills", folder);
     if (project->global || sw_path_is_within(folder, project->root))
         return true;
-    const bool typed = agent->named_folder && was_typed(job, agent);
+    const bool typed = agent->named_folder && sw_strings_contain(&job->typed_agents, agent->id);
     bool given = false;
     if (typed)
         SW_PUSH(job->arena, &job->folders_to_allow, folder);
@@ -81,7 +71,9 @@ size_t sw_job_shelf_of(sw_job *job, const sw_copy *copy)
     for (size_t i = 0; i < job->shelves.count; i++)
         if (sw_str_is(parent, job->shelves.items[i].shown))
             return i;
-    return add_shelf(job, sw_path_parent(job->arena, sw_copy_folder(job->project, copy, job->arena)));
+    /* The folder may have been moved since, with a link left in its place. */
+    return add_shelf(
+        job, sw_path_resolve(job->arena, sw_path_parent(job->arena, sw_copy_folder(job->project, copy, job->arena))));
 }
 
 bool sw_shelf_wants(const sw_job *job, const sw_shelf *shelf, const char *name)

@@ -110,12 +110,13 @@ static bool unpack(void *user, size_t index, size_t worker, const sw_release *re
     sw_item *item = u->batch.items[index];
     if (!u->readers[worker])
         u->readers[worker] = sw_package_reader_new();
+    SW_AUTO(sw_arena) scratch = sw_arena_new();
     SW_AUTO(sw_tree) tree = release          ? sw_release_tree(release, u->readers[worker])
                             : item->snapshot ? sw_snapshot_tree(item->snapshot, u->readers[worker])
                                              : NULL;
     if (!sw_context_proceed(job->context, err))
         return false;
-    if ((!tree && !sw_job_open_folder(job, item->pin.source, job->worker_arenas[worker], &tree, err)) ||
+    if ((!tree && !sw_job_open_folder(job, item->pin.source, scratch, &tree, err)) ||
         !unpack_tree(u, item, tree, release, worker, err))
         return sw_error_wrap(err, "cannot install `%s`", item->pin.name);
     sw_context_progress(job->context, "Installing", ++u->done, u->total);

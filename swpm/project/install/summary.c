@@ -98,6 +98,8 @@ bool sw_job_summarise(sw_job *job, sw_error **err)
         if (options->preview && !options->preview(options->user, item->pin.name, NULL, err))
             return false;
     }
+    SW_EACH (pin, &job->unlocked)
+        SW_PUSH(job->arena, &job->result->changes, (sw_change){SW_CHANGE_REMOVED, (*pin)->name, *pin});
     SW_SORT(&job->result->changes, compare_changes);
     return true;
 }

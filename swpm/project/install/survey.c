@@ -18,6 +18,19 @@ static void pair_with_records(sw_job *job)
     }
 }
 
+static int compare_to_item(const void *name, const void *item)
+{
+    return strcmp(name, ((const sw_item *)item)->pin.name);
+}
+
+static void find_unlocked(sw_job *job)
+{
+    SW_EACH (pin, &job->old_lock.pins)
+        if (!bsearch(pin->name, job->items.items, job->items.count, sizeof(sw_item), compare_to_item) &&
+            !sw_prefix_find(&job->old, pin->name))
+            SW_PUSH(job->arena, &job->unlocked, pin);
+}
+
 static bool inspect_copies(void *user, size_t index, size_t worker, sw_error **err)
 {
     sw_job *job = user;
@@ -87,6 +100,7 @@ static bool take_pins_from_lock(sw_job *job, sw_error **err)
 bool sw_job_survey(sw_job *job, sw_error **err)
 {
     pair_with_records(job);
+    find_unlocked(job);
     const size_t count = job->old.records.count ? job->items.count + job->departed.count : 0;
     if (!sw_parallel_for(count, inspect_copies, job, err) || !look_for_revocations(job, err))
         return false;
