@@ -1,17 +1,16 @@
 """Installs beside bun, uv and pnpm: the same files from one nginx on loopback, in turns, with the floor.
 
-Usage: ./dev bench install [--runs N] [--only TOOL,...] [--json FILE] [CASE...]
+Usage: ./dev bench install [--runs N] [--only TOOL,...] [--chart FILE] [CASE...]
 A CASE is a number of packages, big, deep, or real (which needs SWPM_TEST_REPOS)."""
 
 import argparse
-import json
 import os
 import statistics
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from installers import corpus
+from installers import chart, corpus
 from installers.contestants import Bun, Pnpm, Swpm, Uv, discard, timed
 from installers.delay import delayed
 from support.servers import free_port, static_server
@@ -99,7 +98,7 @@ def main():
     parser.add_argument("cases", nargs="*", default=["1", "50", "500", "big", "deep", *real])
     parser.add_argument("--runs", type=int, default=7)
     parser.add_argument("--only", type=lambda text: text.split(","), default=COLUMNS)
-    parser.add_argument("--json", type=Path)
+    parser.add_argument("--chart", type=Path)
     options = parser.parse_args()
     print("Medians in ms; in brackets, that time divided by swpm's.\n")
     print(f"| Packages | Install | {' | '.join(COLUMNS)} |\n|---|---|{'---:|' * len(COLUMNS)}")
@@ -109,8 +108,8 @@ def main():
             others = [f"{row[name]:.1f} ({row[name] / row['swpm']:.2f})" if name in row else "" for name in COLUMNS[1:]]
             print(f"| {case} | {row['state']} | {row['swpm']:.1f} | {' | '.join(others)} |", flush=True)
             rows.append(row)
-    if options.json:
-        options.json.write_text(json.dumps(rows, indent=1) + "\n")
+    if options.chart:
+        options.chart.write_text(chart.draw(rows))
 
 
 if __name__ == "__main__":
