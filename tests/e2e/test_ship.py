@@ -19,7 +19,7 @@ PROGRAMS = {"swpm": 1, "swpm-registry": 8}
 def prefix(tmp_path_factory):
     """Installed over what an older release left, and then moved."""
     folder = tmp_path_factory.mktemp("installed")
-    write_files(folder / "first", {"share/swpm/skills/sanctions-screen/stale.py": "", "share/swpm/skills/ours/notes": ""})
+    write_files(folder / "first/share/swpm/skills", {"sanctions-screen/stale.py": "", "ours/notes": ""})
     subprocess.run(["cmake", "--install", BUILD, "--prefix", folder / "first"], check=True, capture_output=True,
                    umask=0o022)
     return (folder / "first").rename(folder / "with space")
