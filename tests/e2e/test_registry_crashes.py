@@ -2,31 +2,23 @@
 
 import os
 import random
-import re
 import shutil
 import subprocess
 import threading
 import time
 import urllib.error
 import urllib.request
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
 
 import pytest
 from support import registry_wire as wire
 from support import servers
+from support.faults import CHANGING_CALLS, SWEEPS, sweep
 from support.registry_wire import Key, Requests, published, release
 
 ALICE = Key()
-CHANGING_CALLS = "write,renameat,renameat2,linkat,mkdirat,fsync,fdatasync,syncfs"
-ALL_CALLS = "%file,%desc"
-FAULTS = ("signal=KILL", "error=ENOSPC", "error=EIO")
-SWEEPS = [
-    pytest.param(CHANGING_CALLS, "signal=KILL", id="kill"),
-    pytest.param(CHANGING_CALLS, "error=ENOSPC", id="full"),
-    *(pytest.param(ALL_CALLS, fault, id=f"every-call-{fault}", marks=pytest.mark.slow) for fault in FAULTS),
-]
+FULL_DISK = pytest.param(CHANGING_CALLS, "error=ENOSPC", id="full")
 
 
 @pytest.fixture
@@ -48,38 +40,23 @@ def each_fault(original, calls, fault, command, body=None):
     """Yields a copy of the registry, and how the command ended there, for a fault at each system call in turn."""
     copy = wire.Registry(original.directory.with_name("copy"))
 
-    def reset():
+    def run_on_fresh_copy(*options):
         for source, target in ((original.directory, copy.directory), (original.private, copy.private)):
             shutil.rmtree(target, ignore_errors=True)
             if source.exists():
                 shutil.copytree(source, target)
+        return traced(options, copy.directory, command, body)
 
-    reset()
-    seen, points, started = Counter(), [], False
-    for line in traced(["-e", f"trace={calls}"], copy.directory, command, body).stderr.decode().splitlines():
-        name = re.match(r"\w*", line).group()
-        seen[name] += 1
-        started = started or calls != ALL_CALLS or str(copy.directory) in line and name != "execve"
-        if started and name != "mmap":
-            points.append((name, seen[name]))
-    assert len(points) > 10
-    for name, number in points:
-        reset()
-        print(f"{fault} at {name} {number} of {len(points)} points")
-        options = ["-o", os.devnull, "-e", f"trace={name}", "-e", f"inject={name}:{fault}:when={number}"]
-        yield copy, traced(options, copy.directory, command, body)
+    for done in sweep(run_on_fresh_copy, calls, fault, copy.directory):
+        assert done.returncode in ((0, -9) if "KILL" in fault else (0, 1, 3)), done.stderr
+        yield copy, done
 
 
-def assert_ended_in_order(done, fault):
-    assert done.returncode in ((0, -9) if "KILL" in fault else (0, 1, 3)), done.stderr
-
-
-@pytest.mark.parametrize(("calls", "fault"), SWEEPS)
+@pytest.mark.parametrize(("calls", "fault"), [*SWEEPS, FULL_DISK])
 def test_a_publish_is_all_or_nothing_and_can_be_repeated(registry, calls, fault):
     body = Requests.following(registry.directory).publish(ALICE, release(ALICE, "pdf", "2.0.0"), release(ALICE, "mail"))
     old, new = ["pdf@1.0.0"], ["pdf@1.0.0", "pdf@2.0.0", "mail@1.0.0"]
     for copy, done in each_fault(registry, calls, fault, [], body):
-        assert_ended_in_order(done, fault)
         acknowledged = b'"entries"' in done.stdout
         assert published(copy.directory) in ([new] if acknowledged else [old, new])
         signed = (copy.directory / "checkpoint").read_text()
@@ -90,11 +67,10 @@ def test_a_publish_is_all_or_nothing_and_can_be_repeated(registry, calls, fault)
 
 
 @pytest.mark.parametrize("role", ["online", pytest.param("root", marks=pytest.mark.slow)])
-@pytest.mark.parametrize(("calls", "fault"), [SWEEPS[0], *SWEEPS[2:]])
+@pytest.mark.parametrize(("calls", "fault"), SWEEPS)
 def test_a_key_rotation_leaves_a_registry_that_works(registry, role, calls, fault):
     body = Requests.following(registry.directory).publish(ALICE, release(ALICE, "pdf", "2.0.0"))
-    for copy, done in each_fault(registry, calls, fault, ["rotate", role]):
-        assert_ended_in_order(done, fault)
+    for copy, _ in each_fault(registry, calls, fault, ["rotate", role]):
         assert copy.post(body) == "ok"
         status = copy.admin("status")
         assert status["root"] == len(list((copy.directory / "root").glob("[0-9]"))) and status["root_key_file"]
@@ -102,11 +78,10 @@ def test_a_key_rotation_leaves_a_registry_that_works(registry, role, calls, faul
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("fault", FAULTS)
-def test_an_interrupted_init_can_be_run_again_or_is_done(tmp_path, fault):
+@pytest.mark.parametrize(("calls", "fault"), SWEEPS)
+def test_an_interrupted_init_can_be_run_again_or_is_done(tmp_path, calls, fault):
     nothing = wire.Registry(tmp_path / "nothing")
-    for copy, done in each_fault(nothing, ALL_CALLS, fault, ["init"]):
-        assert_ended_in_order(done, fault)
+    for copy, _ in each_fault(nothing, calls, fault, ["init"]):
         if not (copy.directory / "root/1").exists():
             copy.admin("init")
         copy.admin("allow", "anyone")

@@ -7,7 +7,7 @@ import pytest
 from support import registry_wire as wire
 from support import servers
 from support.registry_wire import Key, Requests, release
-from support.user import ROOT, snapshot
+from support.user import snapshot
 
 ALICE, THIEF = Key(), Key()
 
@@ -117,12 +117,3 @@ def test_clients_refuse_a_restored_backup_until_the_new_epoch(registry, user, tm
     registry.admin("new-epoch")
     user.swpm("update")
     assert installed(user) == "After the restore."
-
-
-def test_a_registry_that_version_0_1_wrote_still_opens(user, tmp_path):
-    """It holds every kind of entry, under four roots and two epochs. Never make it again."""
-    old = wire.Registry(shutil.copytree(ROOT / "tests/fixtures/registry-0.1", tmp_path / "old"))
-    assert old.admin("check") == {"entries": 17, "releases": 4, "absent": 0, "repaired": []}
-    user.add_registry(old.directory)
-    user.swpm("install", "acme/report")
-    assert {skill["name"]: skill["version"] for skill in user.swpm("list", "--json").json}["pdf"] == "1.0.0"

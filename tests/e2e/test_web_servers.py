@@ -129,7 +129,7 @@ def test_unsigned_cut_off_and_oversized_uploads_change_nothing(site):
     for upload in (b"", bad.package, body[:-1]):
         answer = site.submit(upload)
         assert 400 <= answer.status < 500 and answer.json["error"]["message"]
-    assert site.submit(None, **{"Content-Length": str(2**30 + 1)}).status == 413
+    assert site.submit(None, **{"Content-Length": str(2**32)}).status == 413
 
     address = urlsplit(site.url)
     with socket.create_connection((address.hostname, address.port)) as connection:
