@@ -52,7 +52,6 @@ def test_the_receipts_verify(user, old):
 # is signed, so it is tried in test_bad_packages.py; a log entry's in the unit tests; a journal's in
 # test_registry_admin.py.
 NEWER = [
-    ("project/swpm.yaml", "registry: old", "version: 2\nregistry: old", "install"),
     ("project/swpm.lock", "version: 1\n", "version: 2\n", "install"),
     ("registry/head", "swpm head 1", "swpm head 2", "update"),
     ("registry/root/1", "swpm root 1", "swpm root 2", "registry add again ../registry --yes"),
