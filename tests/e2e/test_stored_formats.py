@@ -52,6 +52,7 @@ def test_the_receipts_verify(user, old):
 # is signed, so it is tried in test_bad_packages.py; a log entry's in the unit tests; a journal's in
 # test_registry_admin.py.
 NEWER = [
+    ("project/swpm.yaml", "version: 1\n", "version: 2\n", "install"),
     ("project/swpm.lock", "version: 1\n", "version: 2\n", "install"),
     ("registry/head", "swpm head 1", "swpm head 2", "update"),
     ("registry/root/1", "swpm root 1", "swpm root 2", "registry add again ../registry --yes"),
@@ -66,6 +67,8 @@ NEWER = [
 
 
 def test_each_format_refuses_a_newer_version_by_name(user, old):
+    wanted = user.project / "swpm.yaml"
+    wanted.write_text("version: 1\n" + wanted.read_text())
     user.swpm("install")
     write_skill(user.project / "skills/hello")
     for command in ("allow hello", "grant pid-step --network", "mirror old ../mirror", "receipts head"):
