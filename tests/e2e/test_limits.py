@@ -35,7 +35,7 @@ def grow(path, size=HUGE):
 
 @pytest.mark.parametrize(
     "name, size, message",
-    [("SKILL.md", 1 << 30, "4 MiB"), ("manifest.yaml", 1 << 30, "4 MiB"), ("data.bin", HUGE, "2 GiB")],
+    [("SKILL.md", 1 << 30, "4096 KiB"), ("manifest.yaml", 1 << 30, "4096 KiB"), ("data.bin", HUGE, "2 GiB")],
 )
 def test_a_huge_file_in_a_skill(user, name, size, message):
     user.ensure_key()
