@@ -1,5 +1,6 @@
 /* Renders md4c's events. Its own renderer passes every link and image on, so it is of no use here. */
 #include "registry-server/catalog/markdown.h"
+#include "format/support/encoding.h"
 #include "format/support/html.h"
 #include <ctype.h>
 #include <md4c.h>
@@ -217,8 +218,12 @@ bool markdown_write(sw_buf *out, sw_str text, const markdown_links *links)
     };
     if (text.length > MARKDOWN_MAX_BYTES)
         return false;
+    /* md4c 0.4 reads past the end of a code span that holds a NUL, so it is given none. */
+    SW_AUTO_BUF sw_buf clean = {0};
+    sw_text_decode(text, &clean);
     renderer self = {.out = out, .start = out->length, .links = links};
-    const bool rendered = md_parse(text.data, (MD_SIZE)text.length, &parser, &self) == 0 && verdict(&self) == 0;
+    const bool rendered =
+        md_parse(sw_buf_text(&clean), (MD_SIZE)clean.length, &parser, &self) == 0 && verdict(&self) == 0;
     sw_buf_release(&self.heading_text);
     if (!rendered)
         sw_buf_set_length(out, self.start);

@@ -49,6 +49,14 @@ static void markdown_gives_this_html(void **state)
     }
 }
 
+static void a_nul_in_code_brings_in_nothing_from_beyond(void **state)
+{
+    (void)state;
+    SW_AUTO_BUF sw_buf out = {0};
+    assert_true(markdown_write(&out, SW_STR("`a\0\0\0b`"), NULL));
+    assert_string_equal(out.data, "<p><code>a\uFFFD\uFFFD\uFFFDb</code></p>\n");
+}
+
 static void text_that_multiplies_is_given_up(void **state)
 {
     (void)state;
@@ -66,6 +74,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(markdown_gives_this_html),
+        cmocka_unit_test(a_nul_in_code_brings_in_nothing_from_beyond),
         cmocka_unit_test(text_that_multiplies_is_given_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
