@@ -73,6 +73,8 @@ def test_wheels_are_pinned_installed_in_the_project_and_mirrored(user, new_user,
     apart.add_registry(mirror)
     apart.swpm("install", "--frozen")
     assert call(apart, "tiny").json == [1.5, 2.5]
+    assert "`tinylib>=1` is not met" in user.swpm("update").stderr
+    assert call(user, "tiny").json == [1.5, 2.5]
     user.swpm("remove", "tiny")
     assert ".whl" not in (user.project / "swpm.lock").read_text() and not list(user.project.rglob("tinylib.py"))
 
