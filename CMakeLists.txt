@@ -59,10 +59,8 @@ target_link_libraries(swpm_server swpm_keys md4c fcgi)
 
 add_executable(swpm ${cli_sources})
 target_link_libraries(swpm swpm_client swpm_static_dependencies)
-if(EXISTS ${CMAKE_SOURCE_DIR}/registry-server/main.c)
-  add_executable(swpm-registry registry-server/main.c)
-  target_link_libraries(swpm-registry swpm_server swpm_static_dependencies)
-endif()
+add_executable(swpm-registry registry-server/main.c)
+target_link_libraries(swpm-registry swpm_server swpm_static_dependencies)
 
 include(cmake/core/tests.cmake)
 file(GLOB extras CONFIGURE_DEPENDS cmake/*.cmake)

@@ -35,10 +35,16 @@ compile() {
     ninja -C "$folder" -j "$(nproc)" -k 20 "${quiet[@]}" "$@" >&2
 }
 
+# Any npm will do, so Debian's is installed only where there is none.
+need_npm() {
+    command -v npm >/dev/null || need npm
+}
+
 build_with_vectors() {
     need build
     compile build
-    if [[ -f scripts/vectors.sh ]] && ! compgen -G 'build/share/swpm/*vectors*' >/dev/null; then
+    if [[ ! -f build/share/swpm/word-vectors ]]; then
+        need_npm
         bash scripts/vectors.sh || echo "warning: no word vectors were made, so \`swpm find\` matches keywords only" >&2
     fi
 }

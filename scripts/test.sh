@@ -12,6 +12,7 @@ while [[ ${1:-} == --slow || ${1:-} == --sanitized-only ]]; do
 done
 
 need build test
+need_npm
 build_with_vectors
 for build in "${builds[@]}"; do
     if [[ $build != build ]]; then
