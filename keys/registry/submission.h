@@ -10,8 +10,7 @@
 
 #define SW_SUBMIT_PATH "api/v1/submit"
 #define SW_SUBMIT_CONTENT_TYPE "application/vnd.swpm.submission"
-#define SW_SUBMISSION_MAX_BYTES ((uint64_t)2 << 30) /* Of all its packages together. */
-_Static_assert(SW_SUBMISSION_MAX_BYTES >= SW_PACKAGE_MAX_BYTES, "any package can be published");
+#define SW_SUBMISSION_MAX_BYTES SW_PACKAGE_MAX_BYTES /* Of all its packages together. */
 #define SW_SUBMISSION_MAX_TEXT_BYTES (4 * SW_MIB)
 enum { SW_SUBMISSION_MAX_REQUESTS = 4096 };
 

@@ -23,13 +23,13 @@ static const char *variable(const char *name)
 static const char *xdg_folder(const sw_context *context, const char *name, const char *fallback)
 {
     const char *base = variable(name);
-    sw_arena *arena = context->private->arena;
+    sw_arena *arena = context->internal->arena;
     return sw_path_join(arena, base && *base == '/' ? base : sw_path_join(arena, context->user_home, fallback), "swpm");
 }
 
 static bool locate_user_folders(sw_context *context, sw_error **err)
 {
-    sw_arena *arena = context->private->arena;
+    sw_arena *arena = context->internal->arena;
     const char *home = context->options.home ? context->options.home : variable("SWPM_HOME");
     context->user_home = sw_arena_text(arena, variable("HOME"));
     if (home) {
@@ -51,7 +51,7 @@ static bool locate_user_folders(sw_context *context, sw_error **err)
 /* The programs are in PREFIX/bin, and libswpm in PREFIX/lib or a folder below it. */
 static void locate_installation(sw_context *context)
 {
-    sw_arena *arena = context->private->arena;
+    sw_arena *arena = context->internal->arena;
     const char *own = sw_platform_own_path(arena);
     const char *prefix = own ? sw_path_parent(arena, sw_path_parent(arena, own)) : "/usr";
     if (sw_equal(sw_path_base(prefix), "lib"))
@@ -69,14 +69,14 @@ bool sw_context_new(const sw_context_options *options, sw_context **out, sw_erro
     sw_arena *arena = sw_arena_new();
     SW_AUTO(sw_context) context = SW_ARENA_NEW(arena, sw_context);
     context->options = *options;
-    context->private = SW_ARENA_NEW(arena, struct sw_context_private);
-    context->private->arena = arena;
-    pthread_mutex_init(&context->private->mutex, NULL);
+    context->internal = SW_ARENA_NEW(arena, struct sw_context_private);
+    context->internal->arena = arena;
+    pthread_mutex_init(&context->internal->mutex, NULL);
     if (!locate_user_folders(context, err))
         return false;
     locate_installation(context);
-    context->private->config_paths[SW_CONFIG_USER] = sw_path_join(arena, context->config_dir, "config.yaml");
-    context->private->config_paths[SW_CONFIG_SITE] = sw_path_join(arena, context->site_dir, "config.yaml");
+    context->internal->config_paths[SW_CONFIG_USER] = sw_path_join(arena, context->config_dir, "config.yaml");
+    context->internal->config_paths[SW_CONFIG_SITE] = sw_path_join(arena, context->site_dir, "config.yaml");
     *out = SW_STEAL(context);
     return true;
 }
@@ -85,32 +85,32 @@ void sw_context_free(sw_context *context)
 {
     if (!context)
         return;
-    pthread_mutex_destroy(&context->private->mutex);
-    sw_arena_free(context->private->arena);
+    pthread_mutex_destroy(&context->internal->mutex);
+    sw_arena_free(context->internal->arena);
 }
 
 bool sw_context_config(sw_context *context, sw_config_level level, const json_t **out, sw_error **err)
 {
-    struct sw_context_private *private = context->private;
-    pthread_mutex_lock(&private->mutex);
+    struct sw_context_private *internal = context->internal;
+    pthread_mutex_lock(&internal->mutex);
     json_t *loaded = NULL;
-    if (!private->configs[level] && sw_settings_file_load(private->config_paths[level], &loaded, err))
-    private->configs[level] = sw_json_own(private->arena, loaded);
-    *out = private->configs[level];
-    pthread_mutex_unlock(&private->mutex);
+    if (!internal->configs[level] && sw_settings_file_load(internal->config_paths[level], &loaded, err))
+        internal->configs[level] = sw_json_own(internal->arena, loaded);
+    *out = internal->configs[level];
+    pthread_mutex_unlock(&internal->mutex);
     return *out != NULL;
 }
 
 const char *sw_context_config_path(const sw_context *context, sw_config_level level)
 {
-    return context->private->config_paths[level];
+    return context->internal->config_paths[level];
 }
 
 void sw_context_config_changed(sw_context *context)
 {
-    pthread_mutex_lock(&context->private->mutex);
-    memset(context->private->configs, 0, sizeof context->private->configs);
-    pthread_mutex_unlock(&context->private->mutex);
+    pthread_mutex_lock(&context->internal->mutex);
+    memset(context->internal->configs, 0, sizeof context->internal->configs);
+    pthread_mutex_unlock(&context->internal->mutex);
 }
 
 static void emit(sw_context *context, const sw_event *event)

@@ -35,7 +35,7 @@ typedef struct sw_context {
     const char *share_dir;  /* Shipped with them: skills/, host/, the word vectors. */
     const char *user_home;  /* $HOME */
     atomic_bool cancelled;
-    struct sw_context_private *private;
+    struct sw_context_private *internal;
 } sw_context;
 
 /* Reads no file. Threads may share a context. */

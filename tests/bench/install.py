@@ -81,7 +81,9 @@ def measure(case, options):
         server = stack.enter_context(static_server(web, extra=types, port=0 if case == "deep" else port, log=False))
         if case == "deep":
             stack.enter_context(delayed(port, server.port, ROUND_TRIP_SECONDS))
-        installers = [kind(scratch / kind.name, url, wanted) for kind in (Swpm, Bun, Uv, Pnpm) if kind.name in options.only]
+        installers = [
+            kind(scratch / kind.name, url, wanted) for kind in (Swpm, Bun, Uv, Pnpm) if kind.name in options.only
+        ]
         floor = [] if case == "deep" else [Floor(scratch / "floor", web, url, installers[0])]
         states = [("cold", False), ("restore", False), ("warm", False), ("warm", True), ("no-op", False)]
         for state, copying in states[: 1 if case == "deep" else None]:

@@ -9,9 +9,27 @@ from pathlib import Path
 from installers.contestants import timed
 from support.user import BIN, User, write_skill
 
-COMMANDS = ["install", "list", "which skill-1", "info skill-1", "tree", "outdated", "update", "install extra",
-            "remove extra", "diff", "doctor", "audit", "sbom", "find tide tables", "context --for tides",
-            "search tides", "mirror team ../mirror --locked", "receipts", "receipts verify"]
+COMMANDS = [
+    "install",
+    "list",
+    "which skill-1",
+    "info skill-1",
+    "tree",
+    "outdated",
+    "update",
+    "install extra",
+    "remove extra",
+    "diff",
+    "doctor",
+    "audit",
+    "sbom",
+    "find tide tables",
+    "context --for tides",
+    "search tides",
+    "mirror team ../mirror --locked",
+    "receipts",
+    "receipts verify",
+]
 
 
 def time_of(user, *arguments):
@@ -21,7 +39,10 @@ def time_of(user, *arguments):
 def publish(user, releases):
     user.ensure_key()
     user.new_registry()
-    folders = [write_skill(user.folder / "sources" / version / name, version=version, **more) for name, version, more in releases]
+    folders = [
+        write_skill(user.folder / "sources" / version / name, version=version, **more)
+        for name, version, more in releases
+    ]
     user.swpm("publish", *folders, timeout=900)
 
 
@@ -50,19 +71,36 @@ def resolver_times(scratch, scale):
     # Each release pins three earlier names at random, and only the oldest releases all agree.
     dice, names = random.Random(scale), [f"skill-{number}" for number in range(10 * scale)]
     tangled = User(scratch / f"conflicts-{scale}")
-    publish(tangled, [
-        (name, f"{major}.0.0",
-         {"dependencies": {need: str(dice.randint(1, 10) if major > 1 else 1) for need in dice.sample(names[:at], min(at, 3))}})
-        for at, name in enumerate(names) for major in range(1, 11)
-    ])
-    return {"install the oldest of 100 or 1,000 versions": cold_resolve(many, "pdf@1.0"),
-            "resolve 10 or 100 names, 10 clashing versions each": cold_resolve(tangled, *names)}
+    publish(
+        tangled,
+        [
+            (
+                name,
+                f"{major}.0.0",
+                {
+                    "dependencies": {
+                        need: str(dice.randint(1, 10) if major > 1 else 1)
+                        for need in dice.sample(names[:at], min(at, 3))
+                    }
+                },
+            )
+            for at, name in enumerate(names)
+            for major in range(1, 11)
+        ],
+    )
+    return {
+        "install the oldest of 100 or 1,000 versions": cold_resolve(many, "pdf@1.0"),
+        "resolve 10 or 100 names, 10 clashing versions each": cold_resolve(tangled, *names),
+    }
 
 
 def main():
     with tempfile.TemporaryDirectory(prefix="swpm-bench-") as folder:
         scratch = Path(folder)
-        usual, large = ({**project_times(User(scratch / str(scale)), 500 * scale), **resolver_times(scratch, scale)} for scale in (1, 10))
+        usual, large = (
+            {**project_times(User(scratch / str(scale)), 500 * scale), **resolver_times(scratch, scale)}
+            for scale in (1, 10)
+        )
     print("| Command | 500 skills, ms | 5,000 skills, ms | Growth |\n|---|---:|---:|---:|")
     for command in usual:
         print(f"| {command} | {usual[command]:.1f} | {large[command]:.1f} | {large[command] / usual[command]:.1f}x |")

@@ -55,8 +55,15 @@ def test_the_prefix_ignores_itself_and_the_project_is_found_from_below(user):
 def test_ranges_choose_the_highest_version_that_fits(user, registry):
     for version in ("1.2.0", "1.2.7", "1.10.0", "2.0.0", "3.0.0-rc.1"):
         user.publish("pdf", version)
-    for spec, version in [("pdf", "2.0.0"), ("pdf@1.2", "1.2.7"), ("PDF@1.10", "1.10.0"), ("pdf@1.2.0", "1.2.0"),
-                          ("pdf@^1", "1.2.0"), ("pdf@latest", "2.0.0"), ("pdf@3.0.0-rc.1", "3.0.0-rc.1")]:
+    for spec, version in [
+        ("pdf", "2.0.0"),
+        ("pdf@1.2", "1.2.7"),
+        ("PDF@1.10", "1.10.0"),
+        ("pdf@1.2.0", "1.2.0"),
+        ("pdf@^1", "1.2.0"),
+        ("pdf@latest", "2.0.0"),
+        ("pdf@3.0.0-rc.1", "3.0.0-rc.1"),
+    ]:
         user.swpm("install", spec)
         assert pins(user) == {"pdf": version}, spec
 
@@ -100,9 +107,15 @@ def test_an_optional_dependency_binds_only_when_the_project_has_it(user, registr
 
 @pytest.mark.parametrize(
     "spec, status, words",
-    [("pdf@>2 <1", 1, "could ever match"), ("pdf@9", 1, "`pdf` has 1.0.0"), ("pdf@one", 2, "one"),
-     ("pfd", 1, "did you mean `pdf`"), ("obra/superpowers", 1, "github:obra/superpowers"),
-     ("sanctions-screen", 1, "--registry local"), ("./missing", 1, "missing")],
+    [
+        ("pdf@>2 <1", 1, "could ever match"),
+        ("pdf@9", 1, "`pdf` has 1.0.0"),
+        ("pdf@one", 2, "one"),
+        ("pfd", 1, "did you mean `pdf`"),
+        ("obra/superpowers", 1, "github:obra/superpowers"),
+        ("sanctions-screen", 1, "--registry local"),
+        ("./missing", 1, "missing"),
+    ],
 )
 def test_what_cannot_be_installed_is_explained_and_leaves_no_trace(user, registry, spec, status, words):
     user.publish("pdf")
@@ -124,11 +137,14 @@ def test_the_lock_holds_until_update_and_its_checkpoint_moves_only_with_pins(use
     user.publish("csv", "1.0.1")
     assert "Up to date" in user.swpm("install").stderr
     assert [(row["name"], row["wanted"], row["latest"]) for row in user.swpm("outdated", "--json").json] == [
-        ("csv", "1.0.1", "1.0.1"), ("pdf", "1.1.0", "2.0.0")]
+        ("csv", "1.0.1", "1.0.1"),
+        ("pdf", "1.1.0", "2.0.0"),
+    ]
     assert "Would update 1 skill" in user.swpm("update", "pdf", "--dry-run").stderr
     assert lock_of(user).read_bytes() == before
     assert user.swpm("update", "pdf").stderr.startswith(
-        "! pdf: new permission: `network`\n! pdf: new secret: `TOKEN`\n! pdf: new script: `go.sh`\nUpdated 1 skill")
+        "! pdf: new permission: `network`\n! pdf: new secret: `TOKEN`\n! pdf: new script: `go.sh`\nUpdated 1 skill"
+    )
     assert pins(user) == {"csv": "1.0.0", "pdf": "1.1.0"}
 
 
@@ -157,7 +173,9 @@ def test_over_http_a_clone_needs_no_set_up_and_a_warm_cache_no_server(user, new_
     shutil.rmtree(teammate.project / ".swpm")
     teammate.swpm("install", "--offline")
     assert snapshot(teammate.which("pdf")) == snapshot(source)
-    assert [row["state"] for row in teammate.swpm("outdated", "--json", env={"SWPM_HTTP_RETRIES": 0}).json] == ["unknown"]
+    assert [row["state"] for row in teammate.swpm("outdated", "--json", env={"SWPM_HTTP_RETRIES": 0}).json] == [
+        "unknown"
+    ]
 
 
 @pytest.mark.parametrize("installed", [True, False])
@@ -193,7 +211,9 @@ def test_project_files_keep_their_comments_and_line_ends(user, registry):
     settings = user.project / "swpm.yaml"
     settings.write_bytes("\ufeff# 私たちのスキル\r\nskills:\r\n  PDF: 1.10  # why\r\n".encode())
     user.swpm("install", "csv")
-    assert settings.read_bytes().startswith("\ufeff# 私たちのスキル\r\nskills:\r\n  PDF: 1.10  # why\r\n  csv:".encode())
+    assert settings.read_bytes().startswith(
+        "\ufeff# 私たちのスキル\r\nskills:\r\n  PDF: 1.10  # why\r\n  csv:".encode()
+    )
     saved = b"\xef\xbb\xbf" + lock_of(user).read_bytes().replace(b"\n", b"\r\n")
     lock_of(user).write_bytes(saved)
     user.swpm("install", "--frozen")
@@ -231,7 +251,9 @@ def test_a_publisher_is_followed_only_when_handed_over(user, new_user, registry)
     heir = new_user("heir")
     heir.ensure_key()
     heir.add_registry(registry)
-    user.registry("assign", registry, "pdf", heir.swpm("key", "list", "--json").json[0]["public_key"], "--reason", "lost")
+    user.registry(
+        "assign", registry, "pdf", heir.swpm("key", "list", "--json").json[0]["public_key"], "--reason", "lost"
+    )
     heir.publish("pdf", "1.2.0")
     assert "--accept-publisher" in user.swpm("update", status=3).stderr
     assert pins(user) == {"pdf": "1.1.0"}

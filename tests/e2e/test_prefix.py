@@ -39,7 +39,9 @@ def test_an_edit_is_noticed_with_size_and_time_restored_and_kept_until_forced(us
 
 
 @pytest.mark.parametrize("copy", [".swpm/skills/pdf", ".claude/skills/pdf"])
-@pytest.mark.parametrize("harm", [lambda path: path.write_text(""), os.unlink, lambda path: shutil.rmtree(path.parents[2])])
+@pytest.mark.parametrize(
+    "harm", [lambda path: path.write_text(""), os.unlink, lambda path: shutil.rmtree(path.parents[2])]
+)
 def test_what_comes_back_empty_or_missing_is_restored(user, pdf, copy, harm):
     harm(user.project / copy / "docs/a.md")
     assert "Restored 1 skill" in user.swpm("install").stderr

@@ -8,10 +8,16 @@ from support.user import snapshot
 
 @pytest.mark.parametrize(
     "repository, marker, at_least",
-    [("skills", "SKILL.md", 17), ("superpowers", "SKILL.md", 14), ("awesome-copilot", "SKILL.md", 419),
-     ("skillware", "skill.py", 16)],
+    [
+        ("skills", "SKILL.md", 17),
+        ("superpowers", "SKILL.md", 14),
+        ("awesome-copilot", "SKILL.md", 419),
+        ("skillware", "skill.py", 16),
+    ],
 )
-def test_every_skill_arrives_with_its_bytes_and_executable_bits(user, new_user, real_repos, repository, marker, at_least):
+def test_every_skill_arrives_with_its_bytes_and_executable_bits(
+    user, new_user, real_repos, repository, marker, at_least
+):
     folders = [path.parent for path in (real_repos / repository).rglob(marker) if "templates" not in path.parts]
     assert len(folders) >= at_least
     user.ensure_key()

@@ -2,8 +2,12 @@
 
 from html import escape
 
-PANELS = [("500", "cold", "Cold install, 500 skills"), ("deep", "cold", "Cold, 50 skills, 30 ms a round trip"),
-          ("500", "warm, peers copying", "Warm install, 500 skills, copying"), ("500", "no-op", "No-op, 500 skills")]
+PANELS = [
+    ("500", "cold", "Cold install, 500 skills"),
+    ("deep", "cold", "Cold, 50 skills, 30 ms a round trip"),
+    ("500", "warm, peers copying", "Warm install, 500 skills, copying"),
+    ("500", "no-op", "No-op, 500 skills"),
+]
 TOOLS = ("swpm", "bun", "uv", "pnpm")
 WIDTH, HEIGHT, BAR = 380, 140, 240
 

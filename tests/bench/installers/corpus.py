@@ -54,7 +54,9 @@ def generated(case):
         names = [f"skill-{case}-{number}" for number in range(50 if case == "deep" else int(case))]
         # Five levels of ten: each needs one of the next.
         packages = [
-            prose.package(name, prose.random.randint(6, 12), (2_000, 20_000), names[at + 10 : at + 11] * (case == "deep"))
+            prose.package(
+                name, prose.random.randint(6, 12), (2_000, 20_000), names[at + 10 : at + 11] * (case == "deep")
+            )
             for at, name in enumerate(names)
         ]
     return packages, [package.name for package in packages][: 10 if case == "deep" else None]

@@ -57,8 +57,16 @@ class User:
         """Asserts the exit status, unless it is None."""
         words = [str(word) for word in command]
         result = Result(
-            subprocess.run(words, cwd=cwd or self.project, env=self.environment(env), input=input, timeout=timeout,
-                           capture_output=True, encoding="utf-8", errors="surrogateescape")
+            subprocess.run(
+                words,
+                cwd=cwd or self.project,
+                env=self.environment(env),
+                input=input,
+                timeout=timeout,
+                capture_output=True,
+                encoding="utf-8",
+                errors="surrogateescape",
+            )
         )
         assert result.status != SANITIZER_STATUS, result.text
         assert status in (None, result.status), f"{' '.join(words)} exited with {result.status}:\n{result.text}"
@@ -74,8 +82,9 @@ class User:
         return self.run("git", *arguments, **options)
 
     def start(self, *command, cwd=None, env=None, **options):
-        return subprocess.Popen([str(word) for word in command], cwd=cwd or self.project, env=self.environment(env),
-                                **options)
+        return subprocess.Popen(
+            [str(word) for word in command], cwd=cwd or self.project, env=self.environment(env), **options
+        )
 
     def which(self, name, **options):
         return Path(self.swpm("which", name, **options).stdout.rstrip("\n"))
