@@ -27,7 +27,8 @@ def hostile(field):
 
 def manifest(version):
     def schema(field):
-        described = {"type": "string", "description": f"`{hostile(field + '-description')}`", "enum": [hostile("choice")]}
+        description = hostile(f"{field}-description")
+        described = {"type": "string", "description": f"`{description}`", "enum": [hostile("choice")]}
         return {"type": "object", "properties": {hostile(field): described, "w" * 200: {"type": "string"}}}
 
     return {
