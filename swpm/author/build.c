@@ -2,7 +2,7 @@
 #include "format/support/path.h"
 #include "format/version.h"
 #include "swpm/author/review.h"
-#include "swpm/author/work_tree.h"
+#include "swpm/sources/work_tree.h"
 #include <fcntl.h>
 
 static void free_tree(void *tree)

@@ -1,9 +1,9 @@
 /* Pins for what does not come from a registry: git, folders and package files. */
 #include "format/support/file.h"
 #include "format/support/path.h"
-#include "swpm/author/work_tree.h"
 #include "swpm/project/install/job.h"
 #include "swpm/sources/registry_memory.h"
+#include "swpm/sources/work_tree.h"
 #include <errno.h>
 
 static const char *content_text(sw_job *job, const sw_digest *digest)

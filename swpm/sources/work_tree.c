@@ -1,5 +1,5 @@
 /* Ignore rules and provenance through libgit2, which is loaded only for a folder that git has a say in. */
-#include "swpm/author/work_tree.h"
+#include "swpm/sources/work_tree.h"
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "swpm/sources/git_library.h"
