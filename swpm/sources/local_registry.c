@@ -15,6 +15,7 @@ typedef struct {
     sw_context *context;
     sw_arena *arena;
     const char *location, *folder; /* The registry, and the folder that holds it. */
+    int lock;
 } local_registry;
 
 static const char *beside(const local_registry *local, const char *name)
@@ -48,10 +49,13 @@ static bool create(const local_registry *local, sw_error **err)
     const char *const argv[] = {sw_path_join(local->arena, local->context->bin_dir, "swpm-registry"), "init",
                                 local->location, "--open", NULL};
     int status = 0;
-    if (!sw_process_run(
-            &(sw_process_options){
-                .argv = argv, .changes = (const char *[]){"GATEWAY_INTERFACE", NULL}, .output = &said, .errors = &said},
-            &status, err))
+    /* The lock is its standard input, so that it stays held if we are killed and the child goes on. */
+    if (!sw_process_run(&(sw_process_options){.argv = argv,
+                                              .changes = (const char *[]){"GATEWAY_INTERFACE", NULL},
+                                              .input_fd = local->lock,
+                                              .output = &said,
+                                              .errors = &said},
+                        &status, err))
         return false;
     return status == 0 ||
            sw_error_set(err, "`swpm-registry init` failed: %s", sw_text_summary(local->arena, sw_buf_view(&said), 0));
@@ -117,7 +121,7 @@ static bool top_up(const local_registry *local, const sw_secret_key *key, sw_err
 bool sw_local_prepare(sw_context *context, const char *location, sw_error **err)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
-    const local_registry local = {context, arena, location, sw_path_parent(arena, location)};
+    local_registry local = {context, arena, location, sw_path_parent(arena, location)};
     const char *stamp = current_stamp(&local);
     if (is_current(&local, stamp))
         return true;
@@ -125,6 +129,7 @@ bool sw_local_prepare(sw_context *context, const char *location, sw_error **err)
     SW_AUTO(sw_secret_key) key = NULL;
     if (!sw_dir_make(AT_FDCWD, local.folder, 0700, err) || !sw_file_lock(AT_FDCWD, beside(&local, "lock"), &lock, err))
         return false;
+    local.lock = lock;
     return is_current(&local, stamp) || /* Another process has done it while we waited. */
            (load_or_make_key(&local, &key, err) && top_up(&local, key, err) &&
             sw_file_write(AT_FDCWD, beside(&local, STAMP_FILE), sw_str_from(stamp), 0, err));
