@@ -7,7 +7,8 @@
 /* A tar up to this size is compressed in one call, which lets zstd size its tables and the reader's window to it. */
 enum { PENDING_MAX_BYTES = 1 << 20 };
 
-enum { RELEASE_LEVEL = 6, CACHE_LEVEL = 1 };
+/* Leaving out short matches makes real skills 3% larger, and a fifth faster to inflate. */
+enum { RELEASE_LEVEL = 6, CACHE_LEVEL = 1, MIN_MATCH_BYTES = 6 };
 
 typedef struct archive tar_writer;
 typedef struct archive_entry tar_entry;
@@ -114,6 +115,7 @@ static bool pack_tree(sw_tree *tree, int level, sw_payload_sink *sink, void *use
     if (!zstd || !tar)
         abort();
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, level);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, MIN_MATCH_BYTES);
     archive_write_set_format_gnutar(tar);
     archive_write_set_bytes_per_block(tar, 0);
 

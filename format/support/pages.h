@@ -6,3 +6,5 @@
 
 /* A hint for memory that is about to be filled, which then takes one fault in place of hundreds. */
 void sw_prefer_large_pages(void *memory, size_t size);
+/* For a program's main: the heap grows in large steps and keeps what is freed, which spares threads many calls. */
+void sw_prefer_steady_heap(void);

@@ -1,8 +1,8 @@
 /* A queue of jobs, and threads that start only when jobs are waiting. */
 #include "format/support/parallel.h"
 #include "format/support/platform.h"
+#include "format/support/threads.h"
 #include "format/support/vec.h"
-#include <pthread.h>
 
 struct sw_pool {
     sw_job_function *job;
@@ -69,8 +69,7 @@ static void add_thread(sw_pool *pool)
         const size_t cores = sw_platform_cpu_count();
         pool->thread_limit = SW_MIN(cores, SW_MAX_WORKERS) - 1;
     }
-    if (pool->thread_count < pool->thread_limit &&
-        pthread_create(&pool->threads[pool->thread_count], NULL, work, pool) == 0)
+    if (pool->thread_count < pool->thread_limit && sw_thread_start(&pool->threads[pool->thread_count], work, pool))
         pool->thread_count++;
 }
 
@@ -134,12 +133,17 @@ void sw_pool_free(sw_pool *pool)
     free(pool);
 }
 
-bool sw_parallel_for(size_t count, sw_job_function *job, void *user, sw_error **err)
+bool sw_parallel_for_light(size_t count, size_t jobs_per_thread, sw_job_function *job, void *user, sw_error **err)
 {
     SW_AUTO(sw_pool) pool = sw_pool_new(job, user);
     for (size_t i = 0; i < count; i++)
         SW_PUSH(pool->arena, &pool->queue, i);
-    for (size_t i = 1; i < SW_MIN(count, SW_MAX_WORKERS); i++)
+    for (size_t i = 1; i < SW_MIN(count / jobs_per_thread, SW_MAX_WORKERS); i++)
         add_thread(pool);
     return sw_pool_finish(pool, err);
+}
+
+bool sw_parallel_for(size_t count, sw_job_function *job, void *user, sw_error **err)
+{
+    return sw_parallel_for_light(count, 1, job, user, err);
 }

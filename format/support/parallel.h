@@ -9,6 +9,9 @@ typedef bool sw_job_function(void *user, size_t index, size_t worker, sw_error *
 
 /* Runs job(0) to job(count - 1), on the caller's thread too. After a failure no further job starts. */
 SW_MUST_CHECK bool sw_parallel_for(size_t count, sw_job_function *job, void *user, sw_error **err);
+/* For jobs so short that only `jobs_per_thread` of them repay the start of a thread. */
+SW_MUST_CHECK bool sw_parallel_for_light(size_t count, size_t jobs_per_thread, sw_job_function *job, void *user,
+                                         sw_error **err);
 
 /* The same for jobs that become ready one by one, while the caller does something else. */
 typedef struct sw_pool sw_pool;

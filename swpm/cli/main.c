@@ -1,5 +1,6 @@
 /* swpm: parses the command line, prepares what the command needs, runs it and picks the exit status. */
 #include "format/support/clock.h"
+#include "format/support/pages.h"
 #include "swpm/cli/terminal.h"
 #include <errno.h>
 #include <signal.h>
@@ -78,6 +79,7 @@ static bool mentions_json(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    sw_prefer_steady_heap();
     const sw_program program = {.name = "swpm",
                                 .summary = "Signed, versioned skills for AI agents",
                                 .groups = groups,

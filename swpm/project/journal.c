@@ -230,7 +230,8 @@ bool sw_journal_commit(sw_prefix *state, const sw_moves *moves, int64_t checked_
     }
     *begun = moves->count > 0;
     if (!apply_moves(project, moves, false, err) ||
-        !sw_parallel_for(state->records.count, take_fingerprints, &(fingerprinting){state, root_fd, checked_at}, err))
+        !sw_parallel_for_light(state->records.count, SW_FINGERPRINTS_PER_THREAD, take_fingerprints,
+                               &(fingerprinting){state, root_fd, checked_at}, err))
         return false;
     SW_AUTO_BUF sw_buf text = {0};
     sw_prefix_write(state, &text);

@@ -10,7 +10,7 @@
 #include "swpm/state/seal.h"
 
 #define REGISTRY_JSON "registry.json"
-enum { MAX_DEPTH = 2, CACHE_MAX_BYTES = 256 << 20, TAG_SKILL = 's', SKILLS_PER_JOB = 64 };
+enum { MAX_DEPTH = 2, CACHE_MAX_BYTES = 256 << 20, TAG_SKILL = 's', SKILLS_PER_THREAD = 64 };
 
 /* The cache is the user's own, so its seal is only a checksum. A new swpm may read skills otherwise. */
 static const sw_seal_key checksum_key = {"loose skills 1, swpm " SW_VERSION};
@@ -65,12 +65,9 @@ static void write_cache(const search *s, const char *path)
 static bool forget_changed(void *user, size_t index, size_t worker, sw_error **err)
 {
     (void)worker, (void)err;
-    const sw_loose_skills *cached = user;
-    for (size_t i = index * SKILLS_PER_JOB; i < SW_MIN((index + 1) * SKILLS_PER_JOB, cached->count); i++) {
-        sw_loose_skill *skill = &cached->items[i];
-        if (!sw_fingerprint_holds(AT_FDCWD, skill->path, skill->inputs, skill->fingerprint))
-            skill->fingerprint = SW_NO_FINGERPRINT;
-    }
+    sw_loose_skill *skill = &((const sw_loose_skills *)user)->items[index];
+    if (!sw_fingerprint_holds(AT_FDCWD, skill->path, skill->inputs, skill->fingerprint))
+        skill->fingerprint = SW_NO_FINGERPRINT;
     return true;
 }
 
@@ -168,7 +165,7 @@ bool sw_loose_skills_find(sw_context *context, const char *root, const char *fen
     const char *cache = sw_arena_format(arena, "%s/folders/%.32s", context->cache_dir, sw_digest_hex(&key).text);
     search s = {.context = context, .arena = arena, .fence = fence, .started_at = sw_fingerprint_now()};
     read_cache(&s, cache);
-    if (!sw_parallel_for((s.cached.count + SKILLS_PER_JOB - 1) / SKILLS_PER_JOB, forget_changed, &s.cached, err))
+    if (!sw_parallel_for_light(s.cached.count, SKILLS_PER_THREAD, forget_changed, &s.cached, err))
         return false;
     SW_EACH (skill, &s.cached)
         if (skill->fingerprint != SW_NO_FINGERPRINT &&

@@ -4,6 +4,7 @@
  *     floor fetch LIST              loads libcurl and fetches each listed URL, over one connection
  *     floor unpack LIST OUT [CACHE] hashes, verifies, caches, inflates and writes each listed package, on all cores */
 #include "format/support/file.h"
+#include "format/support/pages.h"
 #include "format/support/parallel.h"
 #include "keys/release.h"
 #include "swpm/sources/curl_library.h"
@@ -91,6 +92,7 @@ static bool run(char **arguments, sw_error **err)
 int main(int argc, char **argv)
 {
     SW_AUTO(sw_error) err = NULL;
+    sw_prefer_steady_heap();
     if (argc < 3 || (sw_equal(argv[1], "unpack") && argc < 4))
         return SW_USAGE;
     if (run(argv + 1, &err))

@@ -1,7 +1,7 @@
 """Installs beside bun, uv and pnpm: the same files from one nginx on loopback, in turns, with the floor.
 
 Usage: ./dev bench install [--runs N] [--only TOOL,...] [--chart FILE] [CASE...]
-A CASE is a number of packages, big, deep, or real (which needs SWPM_TEST_REPOS)."""
+A CASE is a number of packages, big, deep, deep+tcp (whose handshakes are delayed too), or real (SWPM_TEST_REPOS)."""
 
 import argparse
 import os
@@ -69,7 +69,8 @@ def race(contestants, state, copying, runs, trash):
 
 
 def measure(case, options):
-    packages, wanted = corpus.real() if case == "real" else corpus.generated(case)
+    is_far = case.startswith("deep")
+    packages, wanted = corpus.real() if case == "real" else corpus.generated("deep" if is_far else case)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="swpm-bench-")))
         web, trash, port = scratch / "web", scratch / "trash", free_port()
@@ -78,15 +79,15 @@ def measure(case, options):
         url = f"http://127.0.0.1:{port}"
         publish(packages, scratch, url, options.only != ["swpm"])
         types = "location /npm/ { default_type application/json; } location /simple/ { default_type text/html; }"
-        server = stack.enter_context(static_server(web, extra=types, port=0 if case == "deep" else port, log=False))
-        if case == "deep":
-            stack.enter_context(delayed(port, server.port, ROUND_TRIP_SECONDS))
+        server = stack.enter_context(static_server(web, extra=types, port=0 if is_far else port, log=False))
+        if is_far:
+            stack.enter_context(delayed(port, server.port, ROUND_TRIP_SECONDS, case == "deep+tcp"))
         installers = [
             kind(scratch / kind.name, url, wanted) for kind in (Swpm, Bun, Uv, Pnpm) if kind.name in options.only
         ]
-        floor = [] if case == "deep" else [Floor(scratch / "floor", web, url, installers[0])]
+        floor = [] if is_far else [Floor(scratch / "floor", web, url, installers[0])]
         states = [("cold", False), ("restore", False), ("warm", False), ("warm", True), ("no-op", False)]
-        for state, copying in states[: 1 if case == "deep" else None]:
+        for state, copying in states[: 1 if is_far else None]:
             medians = race(installers + floor, state, copying, options.runs, trash)
             for installer in installers:
                 assert installer.installed_count() >= len(packages), installer.name
@@ -97,7 +98,7 @@ def measure(case, options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     real = ["real"] * bool(os.environ.get("SWPM_TEST_REPOS"))
-    parser.add_argument("cases", nargs="*", default=["1", "50", "500", "big", "deep", *real])
+    parser.add_argument("cases", nargs="*", default=["1", "50", "500", "big", "deep", "deep+tcp", *real])
     parser.add_argument("--runs", type=int, default=7)
     parser.add_argument("--only", type=lambda text: text.split(","), default=COLUMNS)
     parser.add_argument("--chart", type=Path)

@@ -371,7 +371,8 @@ bool sw_job_place(sw_job *job, sw_error **err)
     SW_EACH (place, &p.placements)
         if (!sw_job_open_stage(job, &job->shelves.items[place->shelf], err))
             return false;
-    if (!sw_parallel_for(p.placements.count, prepare, &p, err))
+    const bool is_light = job->shelves.count == 1 && job->shelves.items[0].is_new;
+    if (!sw_parallel_for_light(p.placements.count, is_light ? SIZE_MAX : 1, prepare, &p, err))
         return false;
     forget_vacated(&p, job->moves.count);
     SW_EACH (place, &p.placements)

@@ -1,4 +1,5 @@
 /* Compares what is installed with the pins, and decides whose files are needed. */
+#include "swpm/project/fingerprint.h"
 #include "swpm/project/install/job.h"
 #include "swpm/project/inventory.h"
 
@@ -102,7 +103,8 @@ bool sw_job_survey(sw_job *job, sw_error **err)
     pair_with_records(job);
     find_unlocked(job);
     const size_t count = job->old.records.count ? job->items.count + job->departed.count : 0;
-    if (!sw_parallel_for(count, inspect_copies, job, err) || !look_for_revocations(job, err))
+    if (!sw_parallel_for_light(count, SW_FINGERPRINTS_PER_THREAD, inspect_copies, job, err) ||
+        !look_for_revocations(job, err))
         return false;
     sw_map revocations = {0};
     bool any_needs_files = false;

@@ -1,4 +1,4 @@
-"""A TCP relay on loopback that makes each round trip, the handshake's too, take longer."""
+"""A TCP relay on loopback that makes each round trip take longer, and optionally a connection's handshake too."""
 
 import asyncio
 import multiprocessing
@@ -25,9 +25,9 @@ async def _carry(reader, writer, one_way, not_before):
     writer.close()
 
 
-async def _serve(port, target_port, round_trip, ready):
+async def _serve(port, target_port, round_trip, handshake, ready):
     async def relay(client_reader, client_writer):
-        connected = time.monotonic() + round_trip
+        connected = time.monotonic() + round_trip * handshake
         reader, writer = await asyncio.open_connection("127.0.0.1", target_port)
         await asyncio.gather(
             _carry(client_reader, writer, round_trip / 2, connected), _carry(reader, client_writer, round_trip / 2, 0)
@@ -39,9 +39,11 @@ async def _serve(port, target_port, round_trip, ready):
 
 
 @contextmanager
-def delayed(port, target_port, round_trip):
+def delayed(port, target_port, round_trip, handshake):
     ready = multiprocessing.Event()
-    process = multiprocessing.Process(target=lambda: asyncio.run(_serve(port, target_port, round_trip, ready)))
+    process = multiprocessing.Process(
+        target=lambda: asyncio.run(_serve(port, target_port, round_trip, handshake, ready))
+    )
     process.start()
     try:
         assert ready.wait(30)

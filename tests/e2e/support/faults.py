@@ -26,7 +26,8 @@ def sweep(traced, calls, fault, start):
         name = re.match(r"\w*(?=\()|", line).group()
         seen[name] += 1
         started = started or str(start) in line and name != "execve"
-        if started and name not in ("", "mmap", "poll"):
+        # strace skips a call that it fails, and no kernel leaves a pipe open after close.
+        if started and name not in ("", "mmap", "poll") and (name != "close" or "signal" in fault):
             points.append((name, seen[name]))
     assert len(points) > 3
     for name, number in points:
