@@ -1,10 +1,12 @@
 /* Stat fingerprints. */
 #include "swpm/project/fingerprint.h"
 #include "format/support/file.h"
+#include "format/support/parallel.h"
 #include "format/support/platform.h"
 #include <limits.h>
 
 #define NANOSECONDS 1000000000L
+enum { SLICE_BYTES = 4096 }; /* Of a list of paths: the share of one job. */
 
 static int64_t nanoseconds(struct timespec time)
 {
@@ -24,30 +26,60 @@ static bool add_status(sw_hasher *hasher, const struct stat *status, int64_t set
     return nanoseconds(changed) < settled_before;
 }
 
-uint64_t sw_fingerprint(int dir_fd, const char *folder, const char *paths, int64_t settled_before)
+typedef struct {
+    int fd;
+    sw_str paths;
+    int64_t settled_before;
+    _Atomic uint64_t sum;
+} survey;
+
+static uint64_t finish(sw_hasher *hasher)
 {
-    SW_AUTO_FD int fd = folder ? openat(dir_fd, folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC) : -1;
+    uint64_t start;
+    const sw_digest digest = sw_hasher_finish(hasher);
+    memcpy(&start, digest.bytes, sizeof start);
+    return start;
+}
+
+/* A slice holds the paths that start within its bytes. Fails, with no error, for a path that has just changed. */
+static bool add_slice(void *user, size_t index, size_t worker, sw_error **err)
+{
+    (void)worker, (void)err;
+    survey *s = user;
+    sw_str rest = sw_str_slice(s->paths, index ? index * SLICE_BYTES - 1 : 0, SIZE_MAX);
+    if (index)
+        sw_str_cut(rest, *SW_PATH_SEPARATOR, NULL, &rest);
     sw_hasher hasher;
     sw_hasher_start(&hasher);
-    struct stat status = {0};
-    if (folder && (fd < 0 || fstat(fd, &status) != 0 || !add_status(&hasher, &status, settled_before)))
-        return SW_NO_FINGERPRINT;
-    sw_str rest = sw_str_from(paths);
-    for (sw_str next; sw_str_next(&rest, *SW_PATH_SEPARATOR, &next);) {
+    for (sw_str next;
+         s->paths.length - rest.length < (index + 1) * SLICE_BYTES && sw_str_next(&rest, *SW_PATH_SEPARATOR, &next);) {
         char path[PATH_MAX];
         if (next.length >= sizeof path)
-            return SW_NO_FINGERPRINT;
+            return false;
         memcpy(path, next.data, next.length);
         path[next.length] = '\0';
-        if (fstatat(fd, path, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        struct stat status;
+        if (fstatat(s->fd, path, &status, AT_SYMLINK_NOFOLLOW) != 0)
             status = (struct stat){0};
-        if (!add_status(&hasher, &status, settled_before))
-            return SW_NO_FINGERPRINT;
+        if (!add_status(&hasher, &status, s->settled_before))
+            return false;
     }
-    uint64_t fingerprint;
-    const sw_digest digest = sw_hasher_finish(&hasher);
-    memcpy(&fingerprint, digest.bytes, sizeof fingerprint);
-    return fingerprint;
+    s->sum += finish(&hasher);
+    return true;
+}
+
+uint64_t sw_fingerprint(int dir_fd, const char *folder, const char *paths, int64_t settled_before)
+{
+    SW_AUTO_FD int fd = folder ? openat(dir_fd, folder, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC) : -1;
+    sw_hasher hasher;
+    sw_hasher_start(&hasher);
+    struct stat status;
+    if (folder && (fd < 0 || fstat(fd, &status) != 0 || !add_status(&hasher, &status, settled_before)))
+        return SW_NO_FINGERPRINT;
+    survey s = {fd, sw_str_from(paths), settled_before, finish(&hasher)};
+    const size_t slices = s.paths.length / SLICE_BYTES + 1;
+    const bool settled = slices == 1 ? add_slice(&s, 0, 0, NULL) : sw_parallel_for(slices, add_slice, &s, NULL);
+    return settled ? s.sum : SW_NO_FINGERPRINT;
 }
 
 bool sw_fingerprint_holds(int dir_fd, const char *folder, const char *paths, uint64_t fingerprint)
