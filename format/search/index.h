@@ -62,6 +62,9 @@ SW_DEFINE_AUTO(sw_search_index, sw_search_index_free)
 /* `id` is the caller's, from 0 and dense (a rowid): a query keeps an array as long as the largest. Replaces. */
 SW_MUST_CHECK bool sw_search_index_put(sw_search_index *index, int64_t id, const sw_search_document *document,
                                        sw_error **err);
+/* Into empty tables, with their positions as ids: the same as putting each, in less time. */
+SW_MUST_CHECK bool sw_search_index_fill(sw_search_index *index, const sw_search_document *documents, size_t count,
+                                        sw_error **err);
 SW_MUST_CHECK bool sw_search_index_remove(sw_search_index *index, int64_t id, sw_error **err);
 
 /* Skills that match any word, as it is, inflected, as a prefix or misspelt. A query that is a skill's name puts that

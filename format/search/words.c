@@ -38,6 +38,8 @@ static bool is_unspaced(int32_t code)
 
 static character_class classify(int32_t code)
 {
+    if (code >= 'a' && code <= 'z') /* Most of any text. */
+        return LOWER;
     switch (utf8proc_category(code)) {
     case UTF8PROC_CATEGORY_LU:
     case UTF8PROC_CATEGORY_LT: return UPPER;
@@ -55,6 +57,10 @@ static character_class classify(int32_t code)
 /* Adds a character's lower-case form. Accents fall away; the marks of other scripts tell words apart, and stay. */
 static size_t fold(int32_t code, utf8proc_uint8_t *out, size_t room)
 {
+    if (code >= 'a' && code <= 'z' && room >= 4) {
+        *out = (utf8proc_uint8_t)code;
+        return 1;
+    }
     int32_t parts[MAX_DECOMPOSITION] = {utf8proc_tolower(code)};
     utf8proc_ssize_t count = 1;
     if (code >= 0x80 && !is_unspaced(code))

@@ -41,8 +41,7 @@ static bool start(const sw_vectors *vectors, sw_arena *arena, sw_find_index **ou
 static bool add_skill(sw_find_index *index, int64_t id, const sw_search_document *document, sw_error **err)
 {
     SW_AUTO_FREE char *text = sw_format("%s: %s %s", document->name, document->description, document->use_when);
-    return sw_search_index_put(index->keywords, id, document, err) &&
-           sw_db_run(index->db, err, "INSERT INTO skills VALUES (?, ?, ?)", "itt", id, document->name,
+    return sw_db_run(index->db, err, "INSERT INTO skills VALUES (?, ?, ?)", "itt", id, document->name,
                      sw_text_summary(index->arena, sw_str_from(text), MAX_EMBEDDED_CHARACTERS));
 }
 
@@ -65,7 +64,8 @@ bool sw_find_index_build(const sw_skill_list *skills, const sw_vectors *vectors,
     index->meaning = (sw_str){sw_arena_own(arena, meaning.data, free), meaning.length};
     index->about = (trailer){.stamp = *stamp, .skill_count = skills->count};
     *out = index;
-    return sw_db_script(index->db, "COMMIT", err);
+    return sw_search_index_fill(index->keywords, documents, skills->count, err) &&
+           sw_db_script(index->db, "COMMIT", err);
 }
 
 bool sw_find_index_save(sw_find_index *index, const char *path, sw_error **err)
@@ -102,11 +102,6 @@ sw_find_index *sw_find_index_load(const char *path, const sw_vectors *vectors, c
     int status = sqlite3_deserialize(sw_db_handle(index->db), "main", (unsigned char *)file.data, length, length,
                                      SQLITE_DESERIALIZE_READONLY);
     return status == SQLITE_OK ? index : NULL;
-}
-
-size_t sw_find_index_count(const sw_find_index *index)
-{
-    return index->about.skill_count;
 }
 
 static bool damaged(sw_error **err)

@@ -13,7 +13,6 @@ bool sw_find_index_save(sw_find_index *index, const char *path, sw_error **err);
 /* NULL when the file is missing, damaged, or has another stamp. */
 sw_find_index *sw_find_index_load(const char *path, const sw_vectors *vectors, const sw_digest *stamp, sw_arena *arena);
 
-size_t sw_find_index_count(const sw_find_index *index);
 /* By id: each skill's name and description in one text, for an embeddings model. */
 SW_MUST_CHECK bool sw_find_index_texts(sw_find_index *index, sw_strings *out, sw_error **err);
 

@@ -78,15 +78,14 @@ static bool keep_matches(static_search *search, sw_error **err)
         !sw_search_index_open(db, &index, err))
         return false;
     const catalog_row *all = search->rows.items;
-    SW_EACH (row, &search->rows) {
-        const sw_search_document document = {
-            .name = row->skill.name, .description = row->skill.description, .examples = row->tags};
-        if (!sw_search_index_put(index, row - all, &document, err))
-            return false;
-    }
+    sw_search_document *documents = SW_ARENA_ARRAY(search->arena, sw_search_document, search->rows.count);
+    SW_EACH (row, &search->rows)
+        documents[row - all] =
+            (sw_search_document){.name = row->skill.name, .description = row->skill.description, .examples = row->tags};
     sw_search_result result = {0};
     const sw_search_query query = {.text = sw_arena_str(search->arena, search->words)};
-    if (!sw_search_index_query(index, &query, search->arena, &result, err))
+    if (!sw_search_index_fill(index, documents, search->rows.count, err) ||
+        !sw_search_index_query(index, &query, search->arena, &result, err))
         return false;
     search->found.corrected = result.corrected;
     memset(&search->rows, 0, sizeof(search->rows));

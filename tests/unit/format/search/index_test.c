@@ -29,7 +29,9 @@ static int fill(void **state)
     f->arena = sw_arena_new();
     assert_true(sw_db_open(":memory:", &f->db, NULL) && sw_search_index_create(f->db, NULL) &&
                 sw_search_index_open(f->db, &f->index, NULL));
-    for (size_t id = 0; id < SW_COUNT(skills); id++)
+    const size_t half = SW_COUNT(skills) / 2; /* Both ways in must give one index. */
+    assert_true(sw_search_index_fill(f->index, skills, half, NULL));
+    for (size_t id = half; id < SW_COUNT(skills); id++)
         assert_true(sw_search_index_put(f->index, (int64_t)id, &skills[id], NULL));
     return 0;
 }
