@@ -8,6 +8,9 @@
 #include "registry-server/store/commit.h"
 #include "registry-server/store/names.h"
 
+#define MAX_BODY_BYTES (SW_SUBMISSION_PREFIX_BYTES + SW_SUBMISSION_MAX_TEXT_BYTES + SW_SUBMISSION_MAX_BYTES)
+_Static_assert(MAX_BODY_BYTES <= HTTP_MAX_DISCARDED_BYTES, "Apache would drop the refusal of a large upload");
+
 /* An entry's time is when it was judged. After an upload longer than this it is judged again, or an upload that was
  * held open would make a release look older than it is. */
 enum { JUDGEMENT_LASTS_SECONDS = 10 };
@@ -25,8 +28,7 @@ static bool read_requests(http_exchange *exchange, sw_strings *out, sw_error **e
 {
     char prefix[SW_SUBMISSION_PREFIX_BYTES];
     size_t length = 0;
-    if (!http_body_limit(exchange, sizeof prefix + SW_SUBMISSION_MAX_TEXT_BYTES + SW_SUBMISSION_MAX_BYTES, err) ||
-        !api_read_exactly(exchange, prefix, sizeof prefix, err) ||
+    if (!http_body_limit(exchange, MAX_BODY_BYTES, err) || !api_read_exactly(exchange, prefix, sizeof prefix, err) ||
         !sw_submission_parse_prefix((sw_str){prefix, sizeof prefix}, &length, err))
         return false;
     SW_AUTO_BUF sw_buf text = {0};

@@ -4,7 +4,9 @@
 #include "format/support/map.h"
 #include <sys/types.h>
 
-enum { HTTP_MAX_PATH_BYTES = 4096, HTTP_MAX_QUERY_BYTES = 4096, HTTP_MAX_DISCARDED_BYTES = 1 << 30 };
+enum { HTTP_MAX_PATH_BYTES = 4096, HTTP_MAX_QUERY_BYTES = 4096 };
+/* Above the largest upload, so that a refusal always reaches its sender. */
+#define HTTP_MAX_DISCARDED_BYTES ((uint64_t)3 << 30)
 
 /* What outlasts a request in a FastCGI process. A zeroed one with an arena is empty. */
 typedef struct {
@@ -49,8 +51,6 @@ SW_MUST_CHECK bool http_query_number(const http_exchange *exchange, const char *
 SW_MUST_CHECK bool http_body_limit(const http_exchange *exchange, uint64_t max_bytes, sw_error **err);
 /* Fills `bytes`; *count is below `size` only at the body's end. Less than was announced fails as "cut_off". */
 SW_MUST_CHECK bool http_body_read(http_exchange *exchange, void *bytes, size_t size, size_t *count, sw_error **err);
-/* Appends the rest of the body to `out`. More than `max_bytes` fails as "too_large". */
-SW_MUST_CHECK bool http_body_read_all(http_exchange *exchange, size_t max_bytes, sw_buf *out, sw_error **err);
 
 /* Reads what a handler left, up to HTTP_MAX_DISCARDED_BYTES: Apache drops the answer of a CGI that leaves any. */
 void http_body_discard(http_exchange *exchange);

@@ -139,22 +139,6 @@ bool http_body_read(http_exchange *exchange, void *bytes, size_t size, size_t *c
     return true;
 }
 
-bool http_body_read_all(http_exchange *exchange, size_t max_bytes, sw_buf *out, sw_error **err)
-{
-    if (!http_body_limit(exchange, max_bytes, err))
-        return false;
-    const size_t start = out->length;
-    while (exchange->unread != 0) {
-        size_t count = 0;
-        if (!http_body_read(exchange, sw_buf_reserve(out, READ_STEP_BYTES), READ_STEP_BYTES, &count, err))
-            return false;
-        sw_buf_set_length(out, out->length + count);
-        if (out->length - start > max_bytes)
-            return refuse_as_too_large(max_bytes, err);
-    }
-    return true;
-}
-
 void http_body_discard(http_exchange *exchange)
 {
     if (exchange->unread == 0 || !http_body_limit(exchange, HTTP_MAX_DISCARDED_BYTES, NULL))

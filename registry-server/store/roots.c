@@ -12,7 +12,8 @@ static bool check_vacant(const char *directory, sw_arena *arena, sw_error **err)
 {
     sw_strings names = {0};
     if (sw_file_exists(AT_FDCWD, sw_path_join(arena, directory, sw_root_path(1).text)))
-        return sw_error_raise(err, SW_FAILED, "exists", "`%s` is a registry already", directory);
+        return sw_error_raise(err, SW_FAILED, "exists", "`%s` is a registry already", directory) ||
+               sw_error_hint(err, "`swpm-registry status DIR` gives its identity; name another folder for a new one");
     if (!sw_dir_list(AT_FDCWD, directory, arena, &names, err))
         return false;
     SW_EACH (name, &names) {
