@@ -1,6 +1,7 @@
 /* A skill's dependencies, to and from their manifest form: a map from name to range, or a list of `name@range`. */
-#include "format/manifest.h"
+#include "format/manifest_error.h"
 #include "format/name.h"
+#include "format/skill.h"
 #include "format/version.h"
 
 static bool add_dependency(sw_str name, sw_str range, bool optional, sw_arena *arena, sw_dependencies *out,

@@ -1,5 +1,6 @@
 /* Reads manifest keys. What only describes a skill is tolerated in any shape; what governs it must be right. */
 #include "format/manifest.h"
+#include "format/parameters.h"
 #include "format/support/clock.h"
 #include "format/yaml.h"
 

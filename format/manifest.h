@@ -1,5 +1,6 @@
 /* Manifest keys, from whichever file they came, into the model. For the skill loader only. */
 #pragma once
+#include "format/manifest_error.h"
 #include "format/skill.h"
 
 /* Fills all of *skill but its name, version and instructions, and the kind of its entry. Takes the keys that it knows
@@ -11,8 +12,4 @@ json_t *sw_manifest_take(json_t *keys, const char *key, sw_arena *arena);
 /* The same as text, with a warning when it was a list or a map. */
 const char *sw_manifest_take_text(json_t *keys, const char *key, sw_arena *arena, sw_skill *skill);
 
-/* A new JSON Schema for `parameters`: the value itself when it is one, else made from a plain map or list. */
-SW_MUST_CHECK bool sw_parameters_to_schema(json_t *parameters, json_t **out, sw_error **err);
-
 #define SW_SKILL_WARN(arena, skill, ...) SW_PUSH(arena, &(skill)->warnings, sw_arena_format(arena, __VA_ARGS__))
-#define sw_manifest_error(err, ...) sw_error_raise(err, SW_FAILED, "bad_manifest", __VA_ARGS__)

@@ -1,5 +1,6 @@
 /* Turns the plain way of writing parameters, name: {type, required, description, example}, into JSON Schema. */
-#include "format/manifest.h"
+#include "format/parameters.h"
+#include "format/manifest_error.h"
 #include "format/yaml.h"
 
 /* The JSON Schema type for a word that people use for one, or NULL. */

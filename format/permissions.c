@@ -1,5 +1,6 @@
 /* The permissions that a skill asks for, to and from their manifest form. */
-#include "format/manifest.h"
+#include "format/manifest_error.h"
+#include "format/skill.h"
 #include "format/yaml.h"
 
 enum { MAX_TARGETS = 256 };

@@ -271,10 +271,3 @@ char *sw_scan_finding_text(sw_arena *arena, const sw_scan_finding *finding)
     const char *place = sw_arena_format(arena, "%s:%zu %s", finding->path, finding->line, finding->message);
     return finding->secret ? sw_arena_text(arena, place) : sw_arena_format(arena, "%s: `%s`", place, finding->excerpt);
 }
-
-json_t *sw_scan_finding_to_json(const sw_scan_finding *finding)
-{
-    return json_pack("{sssssosIso}", "rule", finding->rule, "message", finding->message, "path",
-                     sw_json_from_text(finding->path), "line", (json_int_t)finding->line, "excerpt",
-                     sw_json_from_text(finding->excerpt));
-}

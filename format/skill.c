@@ -2,6 +2,7 @@
 #include "format/front_matter.h"
 #include "format/manifest.h"
 #include "format/name.h"
+#include "format/parameters.h"
 #include "format/skill_files.h"
 #include "format/support/text.h"
 #include "format/version.h"

@@ -1,7 +1,7 @@
 /* The library's calls, blocking and as jobs. */
 #include "format/support/platform.h"
 #include "format/support/text.h"
-#include "swpm/agent/chain/chain.h"
+#include "swpm/agent/chain/run.h"
 #include "swpm/agent/tool_calls.h"
 #include "swpm/api/handle.h"
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Opening and closing the library, and the form of its answers. */
 #include "swpm/api/handle.h"
 #include "format/support/file.h"
-#include "swpm/agent/chain/chain.h"
+#include "swpm/agent/chain/run.h"
 
 swpm_status sw_api_return(json_t *answer, sw_error *error, char **json)
 {

@@ -1,4 +1,5 @@
 /* Decides what an audit covers, and examines it on all cores. */
+#include "swpm/audit/audit.h"
 #include "format/name.h"
 #include "format/support/clock.h"
 #include "format/support/file.h"

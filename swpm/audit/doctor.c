@@ -7,6 +7,7 @@
 #include "format/support/text.h"
 #include "format/version.h"
 #include "swpm/audit/agent_view.h"
+#include "swpm/audit/audit.h"
 #include "swpm/audit/report.h"
 #include "swpm/sources/registries.h"
 #include "swpm/state/keyring.h"

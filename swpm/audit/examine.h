@@ -1,7 +1,7 @@
 /* The steps of an audit. For this folder only. */
 #pragma once
 #include "keys/registry/proof.h"
-#include "swpm/audit/audit.h"
+#include "swpm/audit/findings.h"
 #include "swpm/project/inventory.h"
 
 /* One prefix, with the files that say what should be in it. */

@@ -4,7 +4,6 @@
 #include "format/support/path.h"
 #include "format/support/text.h"
 #include "swpm/audit/examine.h"
-#include "swpm/audit/report.h"
 
 enum { MAX_CHANGES_PER_COPY = 200 };
 

@@ -1,5 +1,6 @@
 /* The kinds of finding, and summing them up. */
-#include "swpm/audit/audit.h"
+#include "swpm/audit/findings.h"
+#include "format/support/path.h"
 
 #define FIX "`swpm audit --fix` restores it"
 #define SEE_AND_FIX "`swpm diff NAME` shows the edits; " FIX ", and keeps them in quarantine"
@@ -124,4 +125,9 @@ const char *sw_audited_skill_status(const sw_audited_skill *skill)
     if (kind != SW_FOUND_BYTECODE)
         return sw_finding_rule_of(kind)->id;
     return skill->publisher ? "verified" : "shipped";
+}
+
+const char *sw_audit_short_path(sw_arena *arena, const char *root, const char *path)
+{
+    return sw_path_is_within(path, root) ? sw_path_relative(arena, root, path) : path;
 }

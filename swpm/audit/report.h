@@ -1,6 +1,6 @@
 /* An audit, written down for people and for other programs. The caller owns each JSON result. */
 #pragma once
-#include "swpm/audit/audit.h"
+#include "swpm/audit/findings.h"
 
 json_t *sw_audit_to_json(const sw_audit *audit);
 json_t *sw_audit_to_sarif(const sw_audit *audit);     /* SARIF 2.1.0 */
@@ -18,5 +18,3 @@ sw_audit_facts sw_audited_skill_facts(sw_arena *arena, const sw_audit *audit, co
 const char *sw_audited_registry_text(sw_arena *arena, const sw_audit *audit, const sw_audited_registry *registry);
 /* "Audited 3 skills (41 files): 1 failure, 2 warnings" */
 const char *sw_audit_summary(sw_arena *arena, const sw_audit *audit);
-/* From the project's root, when it lies inside. */
-const char *sw_audit_short_path(sw_arena *arena, const char *root, const char *path);

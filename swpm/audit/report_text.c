@@ -3,11 +3,6 @@
 #include "format/support/path.h"
 #include "swpm/audit/report.h"
 
-const char *sw_audit_short_path(sw_arena *arena, const char *root, const char *path)
-{
-    return sw_path_is_within(path, root) ? sw_path_relative(arena, root, path) : path;
-}
-
 static const char *paths_text(sw_arena *arena, const sw_audit *audit, const sw_strings *paths)
 {
     sw_strings shown = {0};

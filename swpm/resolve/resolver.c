@@ -1,4 +1,5 @@
 /* A backtracking search that jumps straight back to the choice at fault, and remembers each dead end. */
+#include "swpm/resolve/resolver.h"
 #include "swpm/resolve/search.h"
 
 enum { MAX_DEAD_ENDS_KEPT = 100000 };
@@ -12,11 +13,6 @@ typedef struct {
     sw_error *explanation;
     bool explanation_is_final;
 } search;
-
-bool sw_need_allows(const sw_need *need, const sw_option *option)
-{
-    return !need->range || !option->candidate->version || sw_range_matches(need->range, &option->version);
-}
 
 static bool make_need(search *s, const sw_dependency *dependency, sw_option *by, sw_need *out, sw_error **err)
 {

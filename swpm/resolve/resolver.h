@@ -1,16 +1,6 @@
 /* Chooses one version of each name so that every range holds, or explains why none can be. */
 #pragma once
-#include "format/skill.h"
-
-typedef struct {
-    const char *name;
-    const char *version; /* NULL, as for most git skills, meets every range. */
-    sw_dependencies dependencies;
-    const char *obstacle; /* Why it cannot be chosen, such as "is yanked"; or NULL. */
-    bool refused;         /* That obstacle is one of trust or policy. */
-    const void *data;     /* The caller's. */
-} sw_candidate;
-typedef SW_VEC(sw_candidate) sw_candidates;
+#include "swpm/resolve/candidate.h"
 
 typedef struct {
     /* Gives a name's candidates, best first. It is asked first for the pinned one alone, of which there may be none,

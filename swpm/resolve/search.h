@@ -2,7 +2,7 @@
 #pragma once
 #include "format/support/map.h"
 #include "format/version.h"
-#include "swpm/resolve/resolver.h"
+#include "swpm/resolve/candidate.h"
 
 typedef struct sw_unknown sw_unknown;
 typedef struct sw_option sw_option;
@@ -38,7 +38,10 @@ struct sw_unknown {
     sw_options culprits; /* Earlier choices that ruled its options out. */
 };
 
-bool sw_need_allows(const sw_need *need, const sw_option *option);
+static inline bool sw_need_allows(const sw_need *need, const sw_option *option)
+{
+    return !need->range || !option->candidate->version || sw_range_matches(need->range, &option->version);
+}
 
 /* Each replaces *err. The first is for a name of which no version meets its needs and `extra`, which may be NULL. */
 void sw_explain_no_version(const sw_unknown *unknown, const sw_need *extra, sw_error **err);

@@ -137,14 +137,3 @@ bool sw_git_fetch(sw_context *context, sw_arena *arena, const sw_git_source *sou
     *objects_dir = sw_path_join(arena, fetch.git_dir, "objects");
     return commit ? fetch_commit(&fetch, commit, &out->commit, err) : fetch_latest(&fetch, out, err);
 }
-
-bool sw_git_resolve(sw_context *context, sw_arena *arena, const sw_git_source *source, sw_git_target *out,
-                    sw_error **err)
-{
-    const fetching fetch = {.context = context, .arena = arena, .source = source};
-    const char *unused;
-    *out = (sw_git_target){.source = *source, .commit = source->ref};
-    if (!sw_git_is_commit(source->ref, false) && !ask_remote(&fetch, out, &unused, err))
-        return false;
-    return sw_git_is_commit(out->commit, false) || sw_git_fetch(context, arena, source, NULL, out, &unused, err);
-}

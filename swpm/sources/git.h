@@ -11,13 +11,9 @@ typedef struct {
     const char *tag;      /* The tag that a range chose, or NULL. */
 } sw_git_target;
 
-/* Asks the remote where `source` points today, and fetches nothing. A name beats a range: `#v1` is the tag or branch
- * `v1` if there is one, else the highest tag in 1.x. Codes: "offline", "unreachable", "not_found". Thread-safe. */
-SW_MUST_CHECK bool sw_git_resolve(sw_context *context, sw_arena *arena, const sw_git_source *source, sw_git_target *out,
-                                  sw_error **err);
-
 /* Fetches one commit, without history, into a scratch repository that goes with the arena: `commit`, or when that
  * is NULL, wherever `source` points today. out->commit may name an annotated tag's object in place of its commit.
- * Callers outside this folder want sw_collection_open_git. */
+ * A name beats a range: `#v1` is the tag or branch `v1` if there is one, else the highest tag in 1.x.
+ * Codes: "offline", "unreachable", "not_found". Callers outside this folder want sw_collection_open_git. */
 SW_MUST_CHECK bool sw_git_fetch(sw_context *context, sw_arena *arena, const sw_git_source *source, const char *commit,
                                 sw_git_target *out, const char **objects_dir, sw_error **err);

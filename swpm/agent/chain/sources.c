@@ -1,7 +1,7 @@
 /* Where chains are defined: the project's files, the user's configuration, and installed packages. */
+#include "swpm/agent/chain/sources.h"
 #include "format/support/path.h"
 #include "format/support/text.h"
-#include "swpm/agent/chain/chain.h"
 #include "swpm/project/inventory.h"
 #include "swpm/state/settings_file.h"
 

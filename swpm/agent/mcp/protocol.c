@@ -1,5 +1,5 @@
 /* Incoming JSON-RPC messages: their checks, the two ways to open a conversation, and the table of methods. */
-#include "swpm/agent/chain/chain.h"
+#include "swpm/agent/chain/run.h"
 #include "swpm/agent/mcp/server.h"
 
 #define STATELESS_REVISION "2026-07-28"

@@ -14,7 +14,7 @@ json_t *sw_mcp_search_tools(void)
     return json_loads(sw_data_mcp_search_tools_json.data, 0, NULL);
 }
 
-static bool skills_find(sw_mcp *mcp, const json_t *arguments, json_t **result, sw_error **err)
+bool sw_mcp_search_find(sw_mcp *mcp, const json_t *arguments, json_t **result, sw_error **err)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
     const size_t limit = (size_t)json_number_value(json_object_get(arguments, "limit"));
@@ -41,7 +41,7 @@ static bool file_describe(const sw_served *served, const char *path, json_t **re
     return true;
 }
 
-static bool skill_describe(sw_mcp *mcp, const json_t *arguments, json_t **result, sw_error **err)
+bool sw_mcp_search_describe(sw_mcp *mcp, const json_t *arguments, json_t **result, sw_error **err)
 {
     SW_AUTO(sw_inventory) inventory = NULL;
     sw_installed *installed = NULL;
@@ -69,21 +69,10 @@ static bool skill_describe(sw_mcp *mcp, const json_t *arguments, json_t **result
     return true;
 }
 
-bool sw_mcp_search_run(sw_mcp *mcp, const json_t *tool, sw_call *call, json_t **result, sw_error **err)
+bool sw_mcp_search_check(const json_t *tool, const json_t *arguments, sw_error **err)
 {
     SW_AUTO(sw_schema) schema = NULL;
-    SW_AUTO(json_t) arguments = call->arguments ? json_incref((json_t *)call->arguments) : json_object();
-    if (!sw_schema_compile(json_object_get(tool, "inputSchema"), NULL, &schema, err) ||
-        !sw_schema_validate(schema, arguments, err))
-        return false;
-    if (sw_equal(sw_json_text(tool, "name"), "find_skills"))
-        return skills_find(mcp, arguments, result, err);
-    if (sw_equal(sw_json_text(tool, "name"), "describe_skill"))
-        return skill_describe(mcp, arguments, result, err);
-    SW_AUTO_FREE char *skill = NULL;
-    if (!sw_mcp_skill_named(mcp, sw_json_text(arguments, "name"), &skill, err))
-        return false;
-    call->skill = skill;
-    call->arguments = json_object_get(arguments, "arguments");
-    return sw_runner_call(mcp->runner, call, result, err);
+    SW_AUTO(json_t) none = json_object();
+    return sw_schema_compile(json_object_get(tool, "inputSchema"), NULL, &schema, err) &&
+           sw_schema_validate(schema, arguments ? arguments : none, err);
 }

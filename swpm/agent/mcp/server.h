@@ -64,12 +64,12 @@ void sw_mcp_tools_list(const mcp_request *request);
 void sw_mcp_tools_announce_change(sw_mcp *mcp);
 /* Runs on a call's own thread. `call` comes with its cancellation and confirmation set. */
 SW_MUST_CHECK bool sw_mcp_tool_run(sw_mcp *mcp, const json_t *params, sw_call *call, json_t **result, sw_error **err);
-/* The skill that a model means by a tool's name or its own. The caller frees *out. */
-SW_MUST_CHECK bool sw_mcp_skill_named(sw_mcp *mcp, const char *name, char **out, sw_error **err);
 
 /* search.c */
 json_t *sw_mcp_search_tools(void); /* A new array of their declarations. */
-SW_MUST_CHECK bool sw_mcp_search_run(sw_mcp *mcp, const json_t *tool, sw_call *call, json_t **result, sw_error **err);
+SW_MUST_CHECK bool sw_mcp_search_check(const json_t *tool, const json_t *arguments, sw_error **err);
+SW_MUST_CHECK bool sw_mcp_search_find(sw_mcp *mcp, const json_t *arguments, json_t **result, sw_error **err);
+SW_MUST_CHECK bool sw_mcp_search_describe(sw_mcp *mcp, const json_t *arguments, json_t **result, sw_error **err);
 
 /* skills.c */
 void sw_mcp_skills_list(const mcp_request *request);

@@ -124,7 +124,8 @@ static bool installed_find(mcp_tools *tools, const char *name, sw_installed **ou
     return *out || sw_inventory_find(tools->inventory, name, out, err);
 }
 
-bool sw_mcp_skill_named(sw_mcp *mcp, const char *name, char **out, sw_error **err)
+/* The skill that a model means by a tool's name or its own. The caller frees *out. */
+static bool skill_named(sw_mcp *mcp, const char *name, char **out, sw_error **err)
 {
     mcp_tools *tools = mcp->tools;
     pthread_mutex_lock(&tools->lock);
@@ -151,6 +152,23 @@ static const json_t *search_tool_named(sw_mcp *mcp, const char *name)
     return NULL;
 }
 
+static bool search_tool_run(sw_mcp *mcp, const json_t *tool, sw_call *call, json_t **result, sw_error **err)
+{
+    const json_t *arguments = call->arguments;
+    if (!sw_mcp_search_check(tool, arguments, err))
+        return false;
+    if (sw_equal(sw_json_text(tool, "name"), "find_skills"))
+        return sw_mcp_search_find(mcp, arguments, result, err);
+    if (sw_equal(sw_json_text(tool, "name"), "describe_skill"))
+        return sw_mcp_search_describe(mcp, arguments, result, err);
+    SW_AUTO_FREE char *skill = NULL;
+    if (!skill_named(mcp, sw_json_text(arguments, "name"), &skill, err))
+        return false;
+    call->skill = skill;
+    call->arguments = json_object_get(arguments, "arguments");
+    return sw_runner_call(mcp->runner, call, result, err);
+}
+
 bool sw_mcp_tool_run(sw_mcp *mcp, const json_t *params, sw_call *call, json_t **result, sw_error **err)
 {
     const char *name = sw_json_text(params, "name");
@@ -159,9 +177,9 @@ bool sw_mcp_tool_run(sw_mcp *mcp, const json_t *params, sw_call *call, json_t **
     call->task = mcp->options.task ? mcp->options.task : sw_json_text(json_object_get(params, "_meta"), "swpm/task");
     const json_t *search_tool = search_tool_named(mcp, name);
     if (search_tool)
-        return sw_mcp_search_run(mcp, search_tool, call, result, err);
+        return search_tool_run(mcp, search_tool, call, result, err);
     SW_AUTO_FREE char *skill = NULL;
-    if (!sw_mcp_skill_named(mcp, name, &skill, err))
+    if (!skill_named(mcp, name, &skill, err))
         return sw_error_is(*err, "not_found") && sw_error_reclassify(err, SW_USAGE, "unknown_tool");
     call->skill = skill;
     return sw_runner_call(mcp->runner, call, result, err) ||

@@ -14,7 +14,7 @@ static void print_json(cli_context *cli, const sw_agents *agents, const sw_strin
 
 static void print_table(cli_context *cli, const sw_agents *agents, const sw_strings *detected)
 {
-    static const char *const headings[] = {"Agent", "Detected", "In a project", "For the user"};
+    static const char *const headings[] = {"AGENT", "DETECTED", "IN A PROJECT", "FOR THE USER"};
     sw_strings cells = {0};
     for (size_t i = 0; i < SW_COUNT(headings); i++)
         SW_PUSH(cli->arena, &cells, headings[i]);

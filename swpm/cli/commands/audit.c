@@ -1,4 +1,5 @@
 /* swpm audit: who made each skill, from what, and whether anything has changed. */
+#include "swpm/audit/audit.h"
 #include "format/support/clock.h"
 #include "swpm/audit/report.h"
 #include "swpm/cli/document.h"

@@ -1,8 +1,9 @@
 /* swpm chain */
-#include "swpm/agent/chain/chain.h"
 #include "format/support/path.h"
 #include "format/support/text.h"
 #include "swpm/agent/chain/draw.h"
+#include "swpm/agent/chain/run.h"
+#include "swpm/agent/chain/sources.h"
 #include "swpm/cli/call_support.h"
 
 static bool run_run(void *invocation, sw_error **err)

@@ -3,7 +3,7 @@
 
 static void show_table(cli_context *cli, const sw_installed_list *skills)
 {
-    static const char *const headings[] = {"Name", "Version", "Tier", "Source", "Description"};
+    static const char *const headings[] = {"NAME", "VERSION", "TIER", "SOURCE", "DESCRIPTION"};
     sw_strings cells = {0};
     for (size_t i = 0; i < SW_COUNT(headings); i++)
         SW_PUSH(cli->arena, &cells, headings[i]);

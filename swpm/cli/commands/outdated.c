@@ -12,7 +12,7 @@ static bool outdated_run(void *invocation, sw_error **err)
     sw_offers offers = {0};
     if (!sw_project_outdated(cli->project, cli->arena, &offers, err))
         return false;
-    static const char *const columns[] = {"Name", "Current", "Wanted", "Latest", "State"};
+    static const char *const columns[] = {"NAME", "CURRENT", "WANTED", "LATEST", "STATE"};
     SW_AUTO(json_t) rows = json_array();
     sw_strings cells = {0};
     for (size_t i = 0; i < SW_COUNT(columns); i++)

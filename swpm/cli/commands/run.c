@@ -1,5 +1,5 @@
 /* swpm run */
-#include "swpm/agent/chain/chain.h"
+#include "swpm/agent/chain/run.h"
 #include "swpm/agent/tool_calls.h"
 #include "swpm/cli/call_support.h"
 

@@ -1,5 +1,6 @@
 /* swpm sbom: the project's skills as a CycloneDX bill of materials. */
 #include "format/support/text.h"
+#include "swpm/audit/audit.h"
 #include "swpm/audit/report.h"
 #include "swpm/cli/document.h"
 

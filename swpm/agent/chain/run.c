@@ -1,7 +1,8 @@
 /* One run of a chain: everything that can be checked beforehand, then its steps, then its report. */
-#include "swpm/agent/chain/chain.h"
+#include "swpm/agent/chain/run.h"
 #include "format/schema/schema.h"
 #include "swpm/agent/chain/fit.h"
+#include "swpm/agent/chain/sources.h"
 #include "swpm/agent/chain/steps.h"
 #include "swpm/agent/tool.h"
 #include "swpm/project/inventory.h"
