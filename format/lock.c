@@ -66,6 +66,8 @@ static bool parse_members(json_t *document, sw_arena *arena, sw_lock *lock, sw_e
     const char *name;
     json_object_foreach (registries, name, entry) {
         const sw_locked_registry registry = {name, sw_json_text(entry, "id"), sw_json_text(entry, "checkpoint")};
+        if (!sw_name_is_valid(sw_str_from(name)))
+            return sw_error_set(err, "`%.64s` is not a registry's name", name);
         if (!is_hex(registry.identity, SW_DIGEST_HEX_LENGTH) || !registry.checkpoint)
             return sw_error_refuse(err, "lock_mismatch", "the registry `%s` needs an `id` and a `checkpoint`", name);
         SW_PUSH(arena, &lock->registries, registry);

@@ -2,6 +2,8 @@
 #include "format/support/file.h"
 #include "swpm/project/fingerprint.h"
 #include "swpm/project/inventory.h"
+#include "swpm/project/journal.h"
+#include "swpm/project/loose.h"
 #include "swpm/project/shadows.h"
 #include "swpm/sources/registry_memory.h"
 
@@ -32,31 +34,15 @@ bool sw_installed_skill(sw_inventory *inventory, sw_installed *skill, const sw_s
     return true;
 }
 
-static bool is_not_part_of_skill(void *user, const char *path, bool is_folder)
-{
-    (void)user;
-    static const char *const left_out[] = {".git", ".swpm", ".venv", "__pycache__"};
-    const char *slash = strrchr(path, '/');
-    for (size_t i = 0; is_folder && i < SW_COUNT(left_out); i++)
-        if (sw_equal(slash ? slash + 1 : path, left_out[i]))
-            return true;
-    return false;
-}
-
 bool sw_installed_content(sw_inventory *inventory, sw_installed *skill, const char **out, sw_error **err)
 {
     if (!skill->content) {
-        const int64_t started_at = sw_fingerprint_now();
-        const sw_folder_options options = {.everything = true, .ignore = is_not_part_of_skill};
-        SW_AUTO(sw_tree) tree = NULL;
-        sw_file_list files;
-        if (!sw_tree_open_folder(AT_FDCWD, skill->path, &options, &tree, err) ||
-            !sw_tree_list(tree, NULL, inventory->arena, &files, err))
+        sw_loose_content content;
+        if (!sw_loose_content_find(inventory->project->context, skill->path, inventory->arena, &content, err))
             return sw_error_wrap(err, "cannot read `%s`", skill->path);
-        const sw_digest digest = sw_content_digest(&files);
-        skill->content = sw_arena_text(inventory->arena, sw_content_digest_text(&digest).text);
-        skill->watched_paths = sw_fingerprint_paths(inventory->arena, &files);
-        skill->watched_fingerprint = sw_fingerprint(AT_FDCWD, skill->path, skill->watched_paths, started_at);
+        skill->content = content.digest;
+        skill->watched_paths = content.paths;
+        skill->watched_fingerprint = content.fingerprint;
     }
     *out = skill->content;
     return true;
@@ -106,6 +92,8 @@ static bool check_files(sw_inventory *inventory, sw_installed *skill, sw_error *
         skill->watched_paths = record->paths;
         skill->watched_fingerprint = report.hashed ? sw_fingerprint(AT_FDCWD, skill->path, record->paths, started_at)
                                                    : record->copies.items->fingerprint;
+        if (report.hashed && skill->watched_fingerprint && !skill->prefix->restarted)
+            sw_journal_remember(skill->prefix->project, record, skill->watched_fingerprint);
         return true;
     }
     sw_error_refuse(err, "altered", "`%s` is not as it was installed: %s", skill->name,

@@ -201,6 +201,24 @@ bool sw_journal_settle(sw_project *project, sw_error **err)
     return !sw_file_exists(AT_FDCWD, journal_path(project)) || sw_journal_lock(project, &fd, err);
 }
 
+void sw_journal_remember(sw_project *project, const sw_record *verified, uint64_t fingerprint)
+{
+    SW_AUTO(sw_arena) arena = sw_arena_new();
+    SW_AUTO_FD int fd = -1;
+    sw_prefix state;
+    if (!sw_dir_open(AT_FDCWD, project->root, &fd, NULL) || flock(fd, LOCK_EX | LOCK_NB) != 0 ||
+        sw_file_exists(AT_FDCWD, journal_path(project)) || !sw_prefix_load(project, arena, &state, NULL))
+        return;
+    const sw_record *record = sw_prefix_find(&state, verified->pin.name);
+    if (state.restarted || !record || !record->copies.count || !sw_equal(record->pin.content, verified->pin.content))
+        return;
+    record->copies.items[0].fingerprint = fingerprint;
+    SW_AUTO_BUF sw_buf text = {0};
+    sw_prefix_write(&state, &text);
+    if (!sw_prefix_store(project, sw_buf_view(&text), NULL))
+        return; /* In a project that cannot be written, each call hashes. */
+}
+
 typedef struct {
     const sw_prefix *state;
     int root_fd;

@@ -20,6 +20,10 @@ SW_MUST_CHECK bool sw_journal_lock(sw_project *project, int *out_fd, sw_error **
 /* For a command that only reads: costs one stat when there is nothing to finish. */
 SW_MUST_CHECK bool sw_journal_settle(sw_project *project, sw_error **err);
 
+/* Stores a fingerprint for the prefix's own copy of a skill that was just found intact, so that the next call need not
+ * hash it. Does nothing while another command is at work. */
+void sw_journal_remember(sw_project *project, const sw_record *verified, uint64_t fingerprint);
+
 /* Makes the moves, takes the fingerprints that are SW_FINGERPRINT_WANTED in `state`, and stores it. `checked_at` is
  * sw_fingerprint_now from before any of its copies was last read. From *begun on, the stage is needed until some
  * command has finished. */

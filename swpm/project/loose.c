@@ -27,14 +27,33 @@ typedef struct {
     bool last_parent_has_registry;
 } search;
 
-static void read_cache(search *s, const char *path)
+static const char *cache_path(const sw_context *context, const char *kind, const char *folder, sw_arena *arena)
+{
+    const sw_digest key = sw_sha256(sw_str_from(folder));
+    return sw_arena_format(arena, "%s/folders/%s-%.32s", context->cache_dir, kind, sw_digest_hex(&key).text);
+}
+
+/* Empty when the file is missing or damaged. */
+static sw_fields recall(const char *path, sw_arena *arena)
 {
     SW_AUTO_BUF sw_buf text = {0};
     sw_str body;
     if (!sw_file_read(AT_FDCWD, path, CACHE_MAX_BYTES, &text, NULL) ||
         !sw_seal_open(&checksum_key, sw_buf_view(&text), &body))
-        return;
-    sw_fields fields = sw_fields_open(sw_arena_own(s->arena, sw_buf_take(&text), free), body.length);
+        return sw_fields_open(NULL, 0);
+    return sw_fields_open(sw_arena_own(arena, sw_buf_take(&text), free), body.length);
+}
+
+/* A home that cannot be written only makes the next look slower, so callers may ignore the result. */
+static bool remember(const char *path, sw_buf *text)
+{
+    sw_seal_append(&checksum_key, text);
+    return sw_file_write(AT_FDCWD, path, sw_buf_view(text), SW_WRITE_PRIVATE, NULL);
+}
+
+static void read_cache(search *s, const char *path)
+{
+    sw_fields fields = recall(path, s->arena);
     while (sw_fields_next_line(&fields) == TAG_SKILL) {
         sw_loose_skill skill = {.fingerprint = sw_fields_take_number(&fields)};
         const char **const texts[] = {&skill.path,     &skill.name,    &skill.version, &skill.description,
@@ -57,9 +76,7 @@ static void write_cache(const search *s, const char *path)
             sw_fields_add(&text, texts[i]);
         sw_fields_end(&text);
     }
-    sw_seal_append(&checksum_key, &text);
-    if (!sw_file_write(AT_FDCWD, path, sw_buf_view(&text), SW_WRITE_PRIVATE, NULL))
-        return; /* A home that cannot be written only makes the next look slower. */
+    remember(path, &text);
 }
 
 static bool forget_changed(void *user, size_t index, size_t worker, sw_error **err)
@@ -161,8 +178,7 @@ bool sw_loose_skills_find(sw_context *context, const char *root, const char *fen
     *out = (sw_loose_skills){0};
     if (!sw_dir_exists(AT_FDCWD, root))
         return true;
-    const sw_digest key = sw_sha256(sw_str_from(root));
-    const char *cache = sw_arena_format(arena, "%s/folders/%.32s", context->cache_dir, sw_digest_hex(&key).text);
+    const char *cache = cache_path(context, "skills", root, arena);
     search s = {.context = context, .arena = arena, .fence = fence, .started_at = sw_fingerprint_now()};
     read_cache(&s, cache);
     if (!sw_parallel_for_light(s.cached.count, SKILLS_PER_THREAD, forget_changed, &s.cached, err))
@@ -175,5 +191,48 @@ bool sw_loose_skills_find(sw_context *context, const char *root, const char *fen
     if (s.cache_is_stale || s.found.count != s.cached.count)
         write_cache(&s, cache);
     *out = s.found;
+    return true;
+}
+
+static bool is_not_part_of_skill(void *user, const char *path, bool is_folder)
+{
+    (void)user;
+    static const char *const left_out[] = {".git", ".swpm", ".venv", "__pycache__"};
+    const char *slash = strrchr(path, '/');
+    for (size_t i = 0; is_folder && i < SW_COUNT(left_out); i++)
+        if (sw_equal(slash ? slash + 1 : path, left_out[i]))
+            return true;
+    return false;
+}
+
+bool sw_loose_content_find(sw_context *context, const char *folder, sw_arena *arena, sw_loose_content *out,
+                           sw_error **err)
+{
+    const char *cache = cache_path(context, "content", folder, arena);
+    sw_fields fields = recall(cache, arena);
+    if (sw_fields_next_line(&fields) == TAG_SKILL) {
+        out->fingerprint = sw_fields_take_number(&fields);
+        out->digest = sw_fields_take(&fields);
+        out->paths = sw_fields_take(&fields);
+        if (sw_fingerprint_holds(AT_FDCWD, folder, out->paths, out->fingerprint))
+            return true;
+    }
+    const int64_t started_at = sw_fingerprint_now();
+    const sw_folder_options options = {.everything = true, .ignore = is_not_part_of_skill};
+    SW_AUTO(sw_tree) tree = NULL;
+    sw_file_list files;
+    if (!sw_tree_open_folder(AT_FDCWD, folder, &options, &tree, err) || !sw_tree_list(tree, NULL, arena, &files, err))
+        return false;
+    const sw_digest digest = sw_content_digest(&files);
+    out->digest = sw_arena_text(arena, sw_content_digest_text(&digest).text);
+    out->paths = sw_fingerprint_paths(arena, &files);
+    out->fingerprint = sw_fingerprint(AT_FDCWD, folder, out->paths, started_at);
+    SW_AUTO_BUF sw_buf text = {0};
+    sw_fields_begin(&text, TAG_SKILL);
+    sw_fields_add_number(&text, out->fingerprint);
+    sw_fields_add(&text, out->digest);
+    sw_fields_add(&text, out->paths);
+    sw_fields_end(&text);
+    remember(cache, &text);
     return true;
 }

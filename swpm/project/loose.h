@@ -18,3 +18,13 @@ typedef SW_VEC(sw_loose_skill) sw_loose_skills;
  * warning. All of *out belongs to the arena. */
 SW_MUST_CHECK bool sw_loose_skills_find(sw_context *context, const char *root, const char *fence, sw_arena *arena,
                                         sw_loose_skills *out, sw_error **err);
+
+typedef struct {
+    const char *digest; /* As text. */
+    const char *paths;  /* What it covers, and their fingerprint. */
+    uint64_t fingerprint;
+} sw_loose_content;
+
+/* Hashes the folder, unless nothing in it has been touched since the last time. */
+SW_MUST_CHECK bool sw_loose_content_find(sw_context *context, const char *folder, sw_arena *arena,
+                                         sw_loose_content *out, sw_error **err);

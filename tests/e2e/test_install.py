@@ -194,7 +194,11 @@ def test_an_altered_lock_is_refused(user, new_user, registry, member, installed)
 
 @pytest.mark.parametrize(
     "old, new, words",
-    [("skills:", "<<<<<<< ours\nskills:", "conflict marker"), ("version: 1\n", "version: 2\n", "lock format 2")],
+    [
+        ("skills:", "<<<<<<< ours\nskills:", "conflict marker"),
+        ("skills:", "registries:\n  a b: {}\nskills:", "not a registry's name"),
+        ("version: 1\n", "version: 2\n", "lock format 2"),
+    ],
 )
 def test_a_lock_that_cannot_be_read_is_named(user, old, new, words):
     user.swpm("install", "sanctions-screen")
