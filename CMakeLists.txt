@@ -20,7 +20,7 @@ include_directories(${CMAKE_SOURCE_DIR})
 add_compile_definitions(_GNU_SOURCE SW_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Werror -Wshadow -Wvla -Wstrict-prototypes -Wno-missing-field-initializers
                     -fstack-protector-strong -ffunction-sections -fdata-sections)
-add_link_options(LINKER:-z,relro,-z,now,--gc-sections,--as-needed)
+add_link_options(LINKER:-z,relro,-z,now,-z,pack-relative-relocs,--gc-sections,--as-needed)
 if(SWPM_SANITIZE)
   set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
   add_compile_definitions(SW_SANITIZED)

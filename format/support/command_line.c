@@ -71,7 +71,7 @@ static bool take_flag(parser *p, sw_str word, sw_error **err)
     sw_flag_use use = {.value = has_value ? attached.data : NULL};
     if (!find_flag(p, name, is_long ? '\0' : name.data[0], &use.flag, err))
         return false;
-    if (use.flag->value && !has_value && p->next < p->end)
+    if (use.flag->value && !has_value && p->next < p->end && !sw_str_starts_with(sw_str_from(*p->next), "--"))
         use.value = *p->next++;
     if (use.flag->value && !use.value)
         sw_error_usage(err, "`--%s` needs a value: %s", use.flag->name, use.flag->value);

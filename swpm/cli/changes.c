@@ -95,8 +95,9 @@ static void say_result(cli_context *cli, const sw_install_result *result, bool d
         cli_say(cli, CLI_PLAIN, "%s in quarantine: %s\n", dry_run ? "Would keep" : "Kept", *path);
     if (result->lacks_agent)
         sw_context_note(cli->context,
-                        "no agent was found here; `swpm install --agent claude-code` copies the skills to "
-                        "one, and `swpm agents` lists them all");
+                        "no agent was found here; `swpm install%s --agent claude-code` copies the skills to one, and "
+                        "`swpm agents` lists them all",
+                        cli->project->global ? " --global" : "");
 }
 
 bool cli_install_and_report(cli_context *cli, const sw_install_options *options, sw_error **err)

@@ -4,8 +4,20 @@
 #include "swpm/project/inventory.h"
 #include "swpm/project/journal.h"
 #include "swpm/project/loose.h"
-#include "swpm/project/shadows.h"
 #include "swpm/sources/registry_memory.h"
+
+const char *sw_tier_name(sw_tier tier)
+{
+    static const char *const names[] = {"project", "external", "builtin"};
+    return names[tier];
+}
+
+const char *sw_shadow_text(sw_arena *arena, const sw_installed *winner, const sw_installed *hidden)
+{
+    return sw_arena_format(arena, "`%s` in `%s` (%s) shadows the %s%s one in `%s`", winner->name, winner->path,
+                           sw_tier_name(winner->tier), hidden->record && hidden->record->signer ? "signed " : "",
+                           sw_tier_name(hidden->tier), hidden->path);
+}
 
 bool sw_installed_is_offered(const sw_installed *skill, sw_error **err)
 {
@@ -111,10 +123,4 @@ bool sw_installed_verify(sw_inventory *inventory, sw_installed *skill, sw_error 
     const char *content;
     return sw_installed_is_offered(skill, err) && check_policy(inventory, skill, err) &&
            (skill->record ? check_files(inventory, skill, err) : sw_installed_content(inventory, skill, &content, err));
-}
-
-bool sw_installed_is_current(const sw_inventory *inventory, const sw_installed *skill)
-{
-    return sw_inventory_is_current(inventory) &&
-           sw_fingerprint_holds(AT_FDCWD, skill->path, skill->watched_paths, skill->watched_fingerprint);
 }

@@ -18,12 +18,6 @@ typedef struct {
     sw_strings watched;
 } gathering;
 
-const char *sw_tier_name(sw_tier tier)
-{
-    static const char *const names[] = {"project", "external", "builtin"};
-    return names[tier];
-}
-
 bool sw_record_status(sw_context *context, const sw_record *record, sw_arena *arena, sw_map *seen,
                       sw_release_status *out, sw_error **err)
 {
@@ -299,4 +293,10 @@ sw_digest sw_inventory_stamp(const sw_inventory *inventory)
         sw_hasher_add(&hasher, &(*winner)->stamp, sizeof(*winner)->stamp);
     }
     return sw_hasher_finish(&hasher);
+}
+
+bool sw_installed_is_current(const sw_inventory *inventory, const sw_installed *skill)
+{
+    return sw_inventory_is_current(inventory) &&
+           sw_fingerprint_holds(AT_FDCWD, skill->path, skill->watched_paths, skill->watched_fingerprint);
 }

@@ -82,6 +82,8 @@ bool sw_installed_is_current(const sw_inventory *inventory, const sw_installed *
 /* Changes whenever the offered skills or their manifests may have: a key for caches. */
 sw_digest sw_inventory_stamp(const sw_inventory *inventory);
 
+/* "`pdf` in `PATH` (project) hides the builtin one in `PATH`" */
+const char *sw_shadow_text(sw_arena *arena, const sw_installed *winner, const sw_installed *hidden);
 const char *sw_tier_name(sw_tier tier); /* "project", "external", "builtin" */
 /* The revocations that this user has seen from the record's registry, or from all of them for a package file. */
 SW_MUST_CHECK bool sw_record_status(sw_context *context, const sw_record *record, sw_arena *arena, sw_map *seen,

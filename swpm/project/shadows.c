@@ -57,10 +57,3 @@ bool sw_shadows_allow(sw_inventory *inventory, sw_installed *winner, sw_error **
     winner->takeover_allowed = sw_consent_give(inventory->project->context, &consent, err);
     return winner->takeover_allowed && sw_receipts_record(inventory->project->context, &receipt, 1, err);
 }
-
-const char *sw_shadow_text(sw_arena *arena, const sw_installed *winner, const sw_installed *hidden)
-{
-    return sw_arena_format(arena, "`%s` in `%s` (%s) shadows the %s%s one in `%s`", winner->name, winner->path,
-                           sw_tier_name(winner->tier), signer(hidden) ? "signed " : "", sw_tier_name(hidden->tier),
-                           hidden->path);
-}

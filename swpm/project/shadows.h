@@ -6,5 +6,3 @@
 SW_MUST_CHECK bool sw_shadows_judge(sw_inventory *inventory, sw_installed *winner, sw_error **err);
 /* Remembers that the user accepts this winner's takeover. */
 SW_MUST_CHECK bool sw_shadows_allow(sw_inventory *inventory, sw_installed *winner, sw_error **err);
-/* "`pdf` in `PATH` (project) hides the builtin one in `PATH`" */
-const char *sw_shadow_text(sw_arena *arena, const sw_installed *winner, const sw_installed *hidden);

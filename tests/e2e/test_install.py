@@ -331,6 +331,10 @@ def test_a_global_install_is_seen_from_every_project(user, registry):
     user.swpm("which", "pdf", status=1)
 
 
+def test_an_option_is_never_taken_for_the_value_of_another(user):
+    assert "needs a value" in user.swpm("install", "--registry", "--json", status=2).json["error"]["message"]
+
+
 def test_info_shows_the_signer_beside_the_claim(user, registry):
     user.publish("pdf", issuer={"name": "Anyone"}, permissions={"network": True})
     user.publish("pdf", "2.0.0")

@@ -48,7 +48,9 @@ bool sw_job_refuse_unknown(sw_job *job, const char *name, sw_error **err)
     sw_error_raise(err, SW_FAILED, "not_found", "`%s` is not among the skills of `%s/" SW_PROJECT_FILE "`", name,
                    job->project->root);
     return nearest ? sw_error_hint(err, "did you mean `%s`?", nearest)
-                   : sw_error_hint(err, "`swpm list` shows each skill's tier; --global reaches your own");
+                   : sw_error_hint(err, "`swpm list` shows each skill's tier; %s",
+                                   job->project->global ? "leave --global out for a project's"
+                                                        : "--global reaches your own");
 }
 
 /* A folder that was typed starts at the working directory, and one in swpm.yaml at the project. */
