@@ -222,6 +222,8 @@ def test_consent_to_a_takeover_belongs_to_one_user_and_one_source(user, new_user
     assert not list(user.project.iterdir())
     user.swpm("install", first, "--allow-shadow")
     user.swpm("install", second, status=3)
+    user.swpm("allow", "sanctions-screen")
+    user.swpm("install", second)
     teammate = new_user("teammate")
     teammate.swpm("install", cwd=user.project, status=3)
     write_files(teammate.site, {"config.yaml": "allow-shadows: [sanctions-screen]\n"})

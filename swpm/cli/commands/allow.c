@@ -1,24 +1,33 @@
 /* swpm allow */
+#include "format/name.h"
 #include "swpm/cli/cli.h"
 #include "swpm/project/shadows.h"
 
 static bool allow_run(void *invocation, sw_error **err)
 {
     cli_context *cli = invocation;
+    const char *name;
     SW_AUTO(sw_inventory) inventory = NULL;
-    sw_installed *skill;
-    if (!sw_inventory_open(cli->project, &inventory, err) ||
-        !sw_inventory_find(inventory, cli_operand(cli, 0), &skill, err))
+    if (!sw_name_parse(sw_str_from(cli_operand(cli, 0)), cli->arena, &name, err) ||
+        !sw_inventory_open(cli->project, &inventory, err))
         return false;
-    if (skill->takes_over && !sw_shadows_allow(inventory, skill, err))
+    sw_installed *skill = NULL;
+    const bool is_waiting =
+        sw_inventory_find(inventory, name, &skill, NULL) && skill->takes_over && !skill->takeover_allowed;
+    SW_AUTO_BUF sw_buf who = {0};
+    if (is_waiting ? !sw_shadows_allow(inventory, skill, err)
+                   : !sw_shadows_allow_refused(cli->project, name, &who, err))
+        return false;
+    if (!who.length && !sw_inventory_find(inventory, name, &skill, err))
         return false;
     if (cli->json)
-        cli_print_json(cli, json_pack("{s:s, s:b}", "name", skill->name, "takeover", skill->takes_over != NULL));
-    if (skill->takes_over)
+        cli_print_json(cli, json_pack("{s:s, s:b}", "name", name, "takeover", who.length || skill->takes_over));
+    if (who.length)
+        cli_say(cli, CLI_PLAIN, "Allowed: `%s` (%s) may take that name; run the install again\n", name, who.data);
+    else if (skill->takes_over)
         cli_say(cli, CLI_PLAIN, "Allowed: %s\n", sw_shadow_text(cli->arena, skill, skill->takes_over));
     else
-        cli_say(cli, CLI_PLAIN, "`%s` takes over no skill yet; `swpm install --allow-shadow` accepts a new one\n",
-                skill->name);
+        cli_say(cli, CLI_PLAIN, "`%s` takes over no skill, so there is nothing to allow\n", skill->name);
     return true;
 }
 

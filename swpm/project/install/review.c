@@ -58,7 +58,12 @@ static bool review_item(sw_job *job, sw_inventory *inventory, sw_item *item, sw_
     if (!sw_installed_is_offered(skill, &refusal) ||
         (winner->takes_over && !sw_installed_is_offered(winner, &refusal))) {
         if (sw_error_is(refusal, "takeover") && is_arriving(item))
-            sw_error_hint(&refusal, "run the command again with --allow-shadow if that is what you want");
+            sw_error_hint(
+                &refusal,
+                sw_shadows_note_refusal(inventory, winner)
+                    ? "if that is what you want, run the command again with --allow-shadow, or after `swpm allow %s`"
+                    : "if that is what you want, run the command again with --allow-shadow",
+                winner->name);
         return refuse(job, item, &refusal, err);
     }
     if (!sw_policy_is_empty(job->policy)) {
