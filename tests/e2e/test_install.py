@@ -335,6 +335,11 @@ def test_an_option_is_never_taken_for_the_value_of_another(user):
     assert "needs a value" in user.swpm("install", "--registry", "--json", status=2).json["error"]["message"]
 
 
+def test_requirements_of_a_skill_with_nothing_to_run_are_left_to_the_agent(user):
+    folder = write_skill(user.folder / "notes", files={"requirements.txt": "no-such-package\n"})
+    assert "warning" not in user.swpm("install", folder).stderr
+
+
 def test_info_shows_the_signer_beside_the_claim(user, registry):
     user.publish("pdf", issuer={"name": "Anyone"}, permissions={"network": True})
     user.publish("pdf", "2.0.0")

@@ -41,18 +41,19 @@ static void fill_record(sw_item *item, const sw_skill *skill, const sw_release *
     item->details.manifest = (sw_str){sw_arena_str(arena, sw_buf_view(&manifest)), manifest.length};
     if (release)
         item->details.envelope = (sw_str){sw_arena_str(arena, release->envelope), release->envelope.length};
-    item->record =
-        (sw_record){.pin = item->pin,
-                    .identity = item->link ? item->link->identity : NULL,
-                    .signer = release ? sw_arena_text(arena, sw_public_key_text(&release->publisher).text) : NULL,
-                    .git_host = item->snapshot ? item->snapshot->source.host : NULL,
-                    .description = sw_arena_text(arena, skill->description),
-                    .permissions = sw_permission_kinds(arena, skill),
-                    .requirements = sw_strings_join(arena, &skill->requirements, "\n"),
-                    .paths = sw_fingerprint_paths(arena, &item->details.files),
-                    .installed_at = sw_clock_now(),
-                    .for_agents = skill->agent_ready || skill->entry_kind != SW_ENTRY_NONE ||
-                                  skill->instructions_file || json_object_get(skill->extra, "chain")};
+    item->record = (sw_record){
+        .pin = item->pin,
+        .identity = item->link ? item->link->identity : NULL,
+        .signer = release ? sw_arena_text(arena, sw_public_key_text(&release->publisher).text) : NULL,
+        .git_host = item->snapshot ? item->snapshot->source.host : NULL,
+        .description = sw_arena_text(arena, skill->description),
+        .permissions = sw_permission_kinds(arena, skill),
+        /* Only what swpm can run gets an environment from it. */
+        .requirements = skill->entry_kind == SW_ENTRY_NONE ? NULL : sw_strings_join(arena, &skill->requirements, "\n"),
+        .paths = sw_fingerprint_paths(arena, &item->details.files),
+        .installed_at = sw_clock_now(),
+        .for_agents = skill->agent_ready || skill->entry_kind != SW_ENTRY_NONE || skill->instructions_file ||
+                      json_object_get(skill->extra, "chain")};
 }
 
 static bool load_staged(const sw_item *item, const sw_release *release, sw_tree *kept, sw_arena *arena, sw_skill **out,
