@@ -65,7 +65,8 @@ static bool unpack_one(void *user, size_t index, size_t worker, sw_error **err)
     sw_file_list files;
     return (cached < 0 || sw_fd_write_all(cached, sw_buf_view(&bytes), err)) &&
            sw_dir_make(job->out_fd, name.text, 0777, err) && sw_dir_open(job->out_fd, name.text, &fd, err) &&
-           sw_release_unpack(&release, job->readers[worker], fd, NULL, arena, &files, err);
+           sw_release_unpack(&release, job->readers[worker], fd, &(sw_tree_pass_options){.threads = true}, arena,
+                             &files, err);
 }
 
 static bool open_new_folder(const char *path, int *fd, sw_error **err)
