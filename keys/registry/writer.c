@@ -11,6 +11,7 @@ typedef struct {
 
 struct sw_writer {
     sw_arena *arena;
+    sw_reader *reader;
     sw_fetcher *fetcher;
     sw_head old_head;
     sw_ledger *ledger;
@@ -20,15 +21,16 @@ struct sw_writer {
     SW_VEC(pending_file) full_tiles; /* That the new entries filled. */
 };
 
-static bool open_at(const sw_head *head, const sw_root_chain *roots, sw_fetcher *fetcher, sw_writer **out,
-                    sw_error **err)
+static bool open_at(const sw_head *head, sw_reader *reader, sw_fetcher *fetcher, sw_writer **out, sw_error **err)
 {
     sw_writer *writer = SW_ARENA_NEW(fetcher->arena, sw_writer);
     writer->arena = fetcher->arena;
+    writer->reader = reader;
     writer->fetcher = fetcher;
     writer->old_head = *head;
     *out = writer;
-    return sw_ledger_open(head, roots, fetcher, &writer->ledger, err) && sw_ledger_load(writer->ledger, NULL, 0, err) &&
+    return sw_ledger_open(head, &reader->roots, fetcher, &writer->ledger, err) &&
+           sw_ledger_load(writer->ledger, NULL, 0, err) &&
            sw_trie_open(&sw_catalog_shape, head->catalog, fetcher, &writer->catalog, err);
 }
 
@@ -52,8 +54,7 @@ static bool load_partial_bundle(sw_writer *writer, sw_error **err)
 bool sw_writer_open(sw_reader *reader, sw_writer **out, sw_error **err)
 {
     const sw_log_edge *edge = NULL;
-    if (!open_at(&reader->head, &reader->roots, &reader->fetcher, out, err) ||
-        !sw_log_view_edge(reader->log, &edge, err))
+    if (!open_at(&reader->head, reader, &reader->fetcher, out, err) || !sw_log_view_edge(reader->log, &edge, err))
         return false;
     (*out)->edge = *edge;
     return load_partial_bundle(*out, err);
@@ -65,7 +66,27 @@ bool sw_writer_open_empty(sw_reader *reader, sw_writer **out, sw_error **err)
     sw_fetcher *fetcher = SW_ARENA_NEW(reader->arena, sw_fetcher);
     *fetcher = sw_fetcher_fork(&reader->fetcher, reader->arena);
     const sw_head empty = sw_head_empty(&reader->roots);
-    return open_at(&empty, &reader->roots, fetcher, out, err);
+    return open_at(&empty, reader, fetcher, out, err);
+}
+
+sw_reader *sw_writer_reader(const sw_writer *writer)
+{
+    return writer->reader;
+}
+
+bool sw_writer_each_old_entry(const sw_writer *writer, uint64_t from, sw_entry_visit *visit, void *user, sw_error **err)
+{
+    const uint64_t size = writer->old_head.checkpoint.size;
+    const uint64_t first_held = size - size % SW_TILE_WIDTH;
+    if (from < first_held)
+        return sw_reader_each_entry(writer->reader, from, visit, user, err);
+    for (uint64_t position = from; position < size; position++) {
+        sw_entry *entry = NULL;
+        if (!sw_entry_parse(writer->entries.items[position - first_held], position, writer->arena, &entry, err) ||
+            !visit(user, entry, err))
+            return false;
+    }
+    return true;
 }
 
 sw_ledger *sw_writer_ledger(sw_writer *writer)
@@ -225,5 +246,5 @@ bool sw_writer_commit(sw_writer *writer, const sw_commit_options *options, sw_co
     return put_log(writer, options, err) && put_revocations(writer, options, &head.revoked, &out->superseded, err) &&
            sw_trie_save(writer->ledger->index, options->put, options->user, &out->superseded, &head.index, err) &&
            sw_trie_save(writer->catalog, options->put, options->user, &out->superseded, &head.catalog, err) &&
-           put_head(writer, &head, options, &out->head, err);
+           (!options->flush || options->flush(options->user, err)) && put_head(writer, &head, options, &out->head, err);
 }

@@ -12,6 +12,12 @@ typedef struct sw_writer sw_writer;
 SW_MUST_CHECK bool sw_writer_open(sw_reader *reader, sw_writer **out, sw_error **err);
 SW_MUST_CHECK bool sw_writer_open_empty(sw_reader *reader, sw_writer **out, sw_error **err);
 
+sw_reader *sw_writer_reader(const sw_writer *writer);
+/* As sw_reader_each_entry, without fetching and checking again the newest entries, which the writer holds. Not for a
+ * writer that started empty. */
+SW_MUST_CHECK bool sw_writer_each_old_entry(const sw_writer *writer, uint64_t from, sw_entry_visit *visit, void *user,
+                                            sw_error **err);
+
 /* To look into. Entries go in through the two functions below, which copy what they keep. */
 sw_ledger *sw_writer_ledger(sw_writer *writer);
 SW_MUST_CHECK bool sw_writer_apply(sw_writer *writer, sw_str text, const sw_entry **out, sw_error **err);
@@ -29,6 +35,8 @@ typedef struct {
     const sw_secret_key *online_key;
     int64_t now;
     sw_registry_put *put;
+    /* Optional: called before the head is signed. Until then `put` may hold files back. */
+    bool (*flush)(void *user, sw_error **err);
     void *user;
 } sw_commit_options;
 
@@ -37,6 +45,6 @@ typedef struct {
     sw_strings superseded; /* Paths that the old head needed. */
 } sw_commit_result;
 
-/* Call it once. The fetch callback must see what has been put. */
+/* Call it once. The fetch callback must see what has been put and flushed. */
 SW_MUST_CHECK bool sw_writer_commit(sw_writer *writer, const sw_commit_options *options, sw_commit_result *out,
                                     sw_error **err);

@@ -8,6 +8,7 @@
 #include "registry-server/store/commit.h"
 #include "registry-server/store/names.h"
 
+#define NAMES_KEY "names"
 #define MAX_BODY_BYTES (SW_SUBMISSION_PREFIX_BYTES + SW_SUBMISSION_MAX_TEXT_BYTES + SW_SUBMISSION_MAX_BYTES)
 _Static_assert(MAX_BODY_BYTES <= HTTP_MAX_DISCARDED_BYTES, "Apache would drop the refusal of a large upload");
 
@@ -117,7 +118,14 @@ static bool check_dependencies(const intake *taking, sw_error **err)
     return true;
 }
 
-static bool commit(intake *taking, const api_upload *uploads, sw_error **err)
+static store_names *kept_names(http_site *site)
+{
+    if (!http_site_find(site, NAMES_KEY))
+        http_site_keep(site, NAMES_KEY, store_names_new(), store_names_free);
+    return http_site_find(site, NAMES_KEY);
+}
+
+static bool commit(intake *taking, store_names *names, const api_upload *uploads, sw_error **err)
 {
     if (!store_lock(taking->registry, err))
         return false;
@@ -128,7 +136,7 @@ static bool commit(intake *taking, const api_upload *uploads, sw_error **err)
     if (taking->is_repeat)
         return true;
     if (!check_dependencies(taking, err) ||
-        !store_names_check(taking->registry, taking->change.reader, &taking->entries, err))
+        !store_names_check(names, taking->registry, taking->change.writer, &taking->entries, err))
         return false;
     for (size_t i = 0; i < taking->entries.count; i++) {
         if (!store_change_record(&taking->change, taking->entries.items[i], uploads[i].about, uploads[i].bytes, err))
@@ -149,7 +157,7 @@ bool api_submit(http_exchange *exchange, sw_error **err)
         return false;
     store_unlock(taking.registry);
     if (!taking.is_repeat && (!api_uploads_receive(exchange, taking.registry, &taking.entries, &uploads, err) ||
-                              !commit(&taking, uploads, err)))
+                              !commit(&taking, kept_names(exchange->site), uploads, err)))
         return false;
 
     json_t *entries = json_array();

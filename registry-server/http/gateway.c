@@ -2,6 +2,7 @@
 #include "registry-server/http/gateway.h"
 #include "format/support/clock.h"
 #include "format/support/file.h"
+#include "format/support/pages.h"
 #include <errno.h>
 #include <fcgiapp.h>
 #include <limits.h>
@@ -94,6 +95,7 @@ static int run_fastcgi(const http_application *application, http_site *site)
         return 1;
     if (getenv(HTTP_PARENT_VARIABLE))
         signal(SIGINT, SIG_IGN); /* Ctrl-C reaches the parent too, which ends its workers in good order. */
+    sw_prefer_steady_heap();
     sigset_t stop;
     sigemptyset(&stop);
     sigaddset(&stop, SIGTERM);

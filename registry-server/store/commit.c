@@ -10,6 +10,7 @@
 #include <inttypes.h>
 
 #define SETTLE_AT_JOURNAL_BYTES (16 * SW_MIB)
+enum { MAX_HELD_FILES = 16 };
 
 /* Empty when it cannot be read, which recovery mends or explains. */
 static sw_str public_head(store *registry)
@@ -85,14 +86,59 @@ static bool load_online_key(store *registry, sw_commit_options *options, sw_erro
            sw_error_hint(err, "with the root key, `swpm-registry rotate DIR online` makes a new one");
 }
 
+/* The first files of a commit are written while the disk takes its record, and get their names once it has. */
+typedef struct {
+    store *registry;
+    journal_unsynced record;
+    size_t count;
+    sw_staged_file files[MAX_HELD_FILES];
+    const char *paths[MAX_HELD_FILES];
+} held_files;
+
+static bool sync_and_name(void *user, sw_error **err)
+{
+    held_files *held = user;
+    if (!journal_sync(held->registry, &held->record, err))
+        return false;
+    for (size_t i = 0; i < held->count; i++) {
+        if (!sw_staged_file_commit(&held->files[i], held->paths[i], err))
+            return false;
+    }
+    held->count = 0;
+    return true;
+}
+
+static bool hold_or_put(void *user, const char *path, sw_str bytes, sw_error **err)
+{
+    held_files *held = user;
+    if (held->record.length == 0 || held->count == MAX_HELD_FILES)
+        return sync_and_name(held, err) && store_put(held->registry, path, bytes, err);
+    held->paths[held->count] = sw_arena_text(held->registry->arena, path);
+    return store_stage(held->registry, path, bytes, &held->files[held->count++], err);
+}
+
+static bool journal_and_write(const store_change *change, sw_error **err)
+{
+    store *registry = change->registry;
+    held_files held = {.registry = registry};
+    sw_commit_options options = {.roots = &change->reader->roots,
+                                 .now = sw_clock_now(),
+                                 .put = hold_or_put,
+                                 .flush = sync_and_name,
+                                 .user = &held};
+    const bool written = load_online_key(registry, &options, err) &&
+                         (change->items.count == 0 || journal_append(registry, &change->items, &held.record, err)) &&
+                         write_files(change, &options, err);
+    for (size_t i = 0; i < held.count; i++)
+        sw_staged_file_release(&held.files[i]);
+    /* After a failure too, recovery must find the record either on disk or gone. */
+    return journal_sync(registry, &held.record, NULL) && written;
+}
+
 bool store_change_commit(store_change *change, sw_error **err)
 {
     store *registry = change->registry;
-    sw_commit_options options = {
-        .roots = &change->reader->roots, .now = sw_clock_now(), .put = store_put, .user = registry};
-    if (!load_online_key(registry, &options, err) ||
-        (change->items.count > 0 && !journal_append(registry, &change->items, err)) ||
-        !write_files(change, &options, err))
+    if (!journal_and_write(change, err))
         return false;
 
     /* The change stands whatever becomes of this housekeeping. `refresh` does the same, and reports failures. */

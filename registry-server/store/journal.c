@@ -5,6 +5,7 @@
 #include "format/support/file.h"
 #include "keys/log/fields.h"
 #include "keys/registry/head.h"
+#include "registry-server/store/system.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
@@ -30,7 +31,7 @@ bool journal_start(store *registry, sw_str base_head, sw_error **err)
 }
 
 /* A sync is several times faster when it overwrites than when the file has grown, so the file grows in strides. */
-static bool write_and_sync(int fd, uint64_t start, sw_str frame, sw_str record, sw_error **err)
+static bool write_record(int fd, uint64_t start, sw_str frame, sw_str record, sw_error **err)
 {
     const off_t size = lseek(fd, 0, SEEK_END);
     if (size < 0 || lseek(fd, (off_t)start, SEEK_SET) < 0)
@@ -38,11 +39,18 @@ static bool write_and_sync(int fd, uint64_t start, sw_str frame, sw_str record, 
     const size_t reserve = start + frame.length + record.length > (uint64_t)size ? RESERVE_BYTES : 0;
     SW_AUTO_FREE char *zeros = sw_alloc(reserve + 1);
     return sw_fd_write_all(fd, frame, err) && sw_fd_write_all(fd, record, err) &&
-           sw_fd_write_all(fd, (sw_str){zeros, reserve}, err) &&
-           (fdatasync(fd) == 0 || sw_error_set_errno(err, errno, "a sync failed"));
+           sw_fd_write_all(fd, (sw_str){zeros, reserve}, err);
 }
 
-bool journal_append(store *registry, const journal_items *items, sw_error **err)
+/* After a failed sync a later one can succeed with these bytes still not on disk, so they must not be built on. */
+static bool take_back(const store *registry, int fd, sw_error **err)
+{
+    if (ftruncate(fd, (off_t)registry->journal_end) != 0)
+        sw_error_hint(err, "the change may still take effect");
+    return sw_error_wrap(err, "cannot write the registry's journal");
+}
+
+bool journal_append(store *registry, const journal_items *items, journal_unsynced *out, sw_error **err)
 {
     SW_AUTO_BUF sw_buf record = {0};
     SW_EACH (item, items) {
@@ -58,14 +66,26 @@ bool journal_append(store *registry, const journal_items *items, sw_error **err)
     SW_AUTO_FD int fd = openat(registry->private_fd, STORE_JOURNAL_FILE, O_WRONLY | O_CLOEXEC);
     if (fd < 0)
         return sw_error_set_errno(err, errno, "cannot open the registry's journal");
-    if (write_and_sync(fd, registry->journal_end, sw_buf_view(&frame), sw_buf_view(&record), err)) {
-        registry->journal_end += frame.length + record.length;
+    if (!write_record(fd, registry->journal_end, sw_buf_view(&frame), sw_buf_view(&record), err))
+        return take_back(registry, fd, err);
+    (void)store_start_writeback(fd); /* Only a head start: the sync reports any failure. */
+    *out = (journal_unsynced){SW_STEAL_FD(fd), frame.length + record.length};
+    return true;
+}
+
+bool journal_sync(store *registry, journal_unsynced *record, sw_error **err)
+{
+    const uint64_t length = record->length;
+    if (length == 0)
         return true;
+    SW_AUTO_FD int fd = record->fd;
+    *record = (journal_unsynced){0};
+    if (fdatasync(fd) != 0) {
+        sw_error_set_errno(err, errno, "a sync failed");
+        return take_back(registry, fd, err);
     }
-    /* After a failed sync a later one can succeed with these bytes still not on disk, so they must not be built on. */
-    if (ftruncate(fd, (off_t)registry->journal_end) != 0)
-        sw_error_hint(err, "the change may still take effect");
-    return sw_error_wrap(err, "cannot write the registry's journal");
+    registry->journal_end += length;
+    return true;
 }
 
 static bool take_bytes(sw_str *rest, uint64_t length, sw_str *out)

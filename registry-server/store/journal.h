@@ -19,8 +19,15 @@ typedef struct {
 
 /* Replaces the journal with an empty one. */
 SW_MUST_CHECK bool journal_start(store *registry, sw_str base_head, sw_error **err);
-/* All of the items survive a crash, or none. */
-SW_MUST_CHECK bool journal_append(store *registry, const journal_items *items, sw_error **err);
+/* A record that is on its way to the disk. A zeroed one is none. */
+typedef struct {
+    int fd;
+    uint64_t length;
+} journal_unsynced;
+/* All of the items survive a crash, or none. After success journal_sync must follow, before any public file changes. */
+SW_MUST_CHECK bool journal_append(store *registry, const journal_items *items, journal_unsynced *out, sw_error **err);
+/* Waits for the record, or takes it back. Either way it leaves none. */
+SW_MUST_CHECK bool journal_sync(store *registry, journal_unsynced *record, sw_error **err);
 /* Cuts off an append that a crash tore, and syncs the rest, which the one who wrote it may not have lived to do. */
 SW_MUST_CHECK bool journal_load(store *registry, journal *out, sw_error **err);
 SW_MUST_CHECK bool journal_read_base(store *registry, sw_str *out, sw_error **err); /* Without reading it all. */

@@ -9,10 +9,15 @@
 /* It is never synced: recovery from power loss deletes it. `founder` spares a look into the index for the usual
  * neighbour, the publisher's own; it is NULL wherever the founder may not be an owner. */
 static const char schema[] =
-    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA journal_mode = PERSIST; BEGIN;"
+    "PRAGMA synchronous = OFF; PRAGMA journal_mode = PERSIST; BEGIN;"
     "CREATE TABLE IF NOT EXISTS subjects(subject TEXT PRIMARY KEY, outline TEXT, founder BLOB) WITHOUT ROWID;"
     "CREATE INDEX IF NOT EXISTS by_outline ON subjects(outline);"
-    "CREATE TABLE IF NOT EXISTS progress(log TEXT PRIMARY KEY, size INTEGER) WITHOUT ROWID;";
+    "CREATE TABLE IF NOT EXISTS progress(log TEXT PRIMARY KEY, size INTEGER) WITHOUT ROWID; COMMIT";
+
+struct store_names {
+    sw_db *db;
+    char *path; /* NULL unless `db` is ready for use. */
+};
 
 /* How a name looks at a glance. */
 static char *outline_of(const char *subject)
@@ -59,9 +64,9 @@ static bool note_entry(void *user, const sw_entry *entry, sw_error **err)
                      founder_owns ? key_bytes(&entry->signer) : SW_STR(""));
 }
 
-static bool catch_up(sw_db *db, sw_reader *reader, sw_error **err)
+static bool catch_up(sw_db *db, sw_writer *writer, sw_error **err)
 {
-    const sw_registry_state *state = sw_reader_state(reader);
+    const sw_registry_state *state = sw_reader_state(sw_writer_reader(writer));
     const sw_checkpoint_line log = sw_checkpoint_origin(&state->identity, state->checkpoint.epoch);
     const int64_t size = (int64_t)state->checkpoint.size;
     SW_AUTO_ROWS sw_rows rows =
@@ -69,7 +74,7 @@ static bool catch_up(sw_db *db, sw_reader *reader, sw_error **err)
     const int64_t done = sw_rows_next(&rows) ? sw_rows_int(&rows, 0) : 0;
     return sw_rows_finish(&rows, err) &&
            (done > 0 || sw_db_script(db, "DELETE FROM subjects; DELETE FROM progress", err)) &&
-           sw_reader_each_entry(reader, (uint64_t)done, note_entry, db, err) &&
+           sw_writer_each_old_entry(writer, (uint64_t)done, note_entry, db, err) &&
            sw_db_run(db, err, "REPLACE INTO progress VALUES(?, ?)", "ti", log.text, size);
 }
 
@@ -164,21 +169,69 @@ static bool check_new_subject(sw_db *db, sw_reader *reader, const sw_entry *entr
     return check_matches(&ask, "SELECT subject FROM subjects WHERE outline = ? AND founder IS NOT ?", outline, err);
 }
 
-static bool open_table(store *registry, sw_reader *reader, sw_db **out, sw_error **err)
+store_names *store_names_new(void)
 {
-    return sw_db_open_plain(sw_path_join(registry->arena, registry->private_path, NAMES_FILE), out, err) &&
-           sw_db_script(*out, schema, err) && catch_up(*out, reader, err) && sw_db_script(*out, "COMMIT", err);
+    return SW_NEW(store_names);
 }
 
-bool store_names_check(store *registry, sw_reader *reader, const sw_entries *entries, sw_error **err)
+static void close_table(store_names *table)
 {
-    SW_AUTO(sw_db) db = NULL;
+    sw_db_close(SW_STEAL(table->db));
+    free(SW_STEAL(table->path));
+}
+
+void store_names_free(void *table)
+{
+    close_table(table);
+    free(table);
+}
+
+/* SQLite notices what other processes write to a file, but has to be asked whether they have deleted it. */
+static bool is_open_at(const store_names *table, const char *path)
+{
+    int moved = 1;
+    return sw_equal(table->path, path) &&
+           sqlite3_file_control(sw_db_handle(table->db), "main", SQLITE_FCNTL_HAS_MOVED, &moved) == SQLITE_OK && !moved;
+}
+
+static bool open_table(store_names *table, store *registry, sw_error **err)
+{
+    const char *path = sw_path_join(registry->arena, registry->private_path, NAMES_FILE);
+    if (is_open_at(table, path))
+        return true;
+    close_table(table);
+    if (!sw_db_open_plain(path, &table->db, err) || !sw_db_script(table->db, schema, err))
+        return false;
+    table->path = sw_str_dup(sw_str_from(path));
+    return true;
+}
+
+static bool check_entries(sw_db *db, sw_reader *reader, const sw_entries *entries, sw_error **err)
+{
     SW_EACH (entry, entries) {
-        if (founds_subject(*entry) &&
-            ((!db && !open_table(registry, reader, &db, err)) || !check_new_subject(db, reader, *entry, err)))
+        if (founds_subject(*entry) && !check_new_subject(db, reader, *entry, err))
             return false;
     }
     return true;
+}
+
+bool store_names_check(store_names *table, store *registry, sw_writer *writer, const sw_entries *entries,
+                       sw_error **err)
+{
+    bool founds = false;
+    SW_EACH (entry, entries)
+        founds |= founds_subject(*entry);
+    if (!founds)
+        return true;
+    if (open_table(table, registry, err) && sw_db_run(table->db, err, "BEGIN", "") &&
+        catch_up(table->db, writer, err)) {
+        /* The catching up is kept even when a name is refused. */
+        const bool distinct = check_entries(table->db, sw_writer_reader(writer), entries, err);
+        if (sw_db_run(table->db, distinct ? err : NULL, "COMMIT", ""))
+            return distinct;
+    }
+    close_table(table);
+    return false;
 }
 
 bool store_names_forget(store *registry, sw_error **err)

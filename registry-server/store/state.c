@@ -11,7 +11,9 @@ enum { STATE_MAX_BYTES = 1024, END_DIGITS = 20 };
 
 static char *boot_lines(store *registry)
 {
-    return sw_arena_format(registry->arena, "swpm state 1\nboot %s\n", sw_platform_boot_id(registry->arena));
+    if (!registry->boot_id)
+        registry->boot_id = sw_platform_boot_id(registry->arena);
+    return sw_arena_format(registry->arena, "swpm state 1\nboot %s\n", registry->boot_id);
 }
 
 /* All that comes before the journal's end. */

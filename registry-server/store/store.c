@@ -82,6 +82,8 @@ bool store_take_charge(store *registry, sw_error **err)
         (!sw_dir_make(AT_FDCWD, registry->private_path, 0700, err) || !open_private(registry, err)))
         return sw_error_hint(err, "name a folder for the registry's keys in " STORE_PRIVATE_VARIABLE);
     registry->is_mirror = false;
+    /* Without a journal, ext4 steps over each inode nearby that anyone freed of late, for every file that we make. */
+    (void)store_spread_folders(registry->public_fd);
     return store_lock(registry, err);
 }
 
@@ -122,14 +124,19 @@ bool store_read_roots(store *registry, sw_root_chain *out, sw_error **err)
     }
 }
 
+bool store_stage(const store *registry, const char *path, sw_str bytes, sw_staged_file *file, sw_error **err)
+{
+    /* The head and its neighbours start out in a folder too, which store_take_charge has had placed apart. */
+    const char *near = strchr(path, '/') ? path : "root/";
+    return sw_staged_file_open(registry->public_fd, near, 0, file, err) &&
+           (sw_fd_write_all(file->fd, bytes, err) || sw_error_wrap(err, "cannot write `%s`", path));
+}
+
 bool store_put(void *user, const char *path, sw_str bytes, sw_error **err)
 {
-    const store *registry = user;
     SW_AUTO_STAGED sw_staged_file file = {0};
-    if (!sw_staged_file_open(registry->public_fd, path, 0, &file, err))
+    if (!store_stage(user, path, bytes, &file, err))
         return false;
-    if (!sw_fd_write_all(file.fd, bytes, err))
-        return sw_error_wrap(err, "cannot write `%s`", path);
     /* The head and its neighbours are replaced by every commit. A rename over a file makes ext4 write it out at once,
      * which the journal makes needless; an exchange does not, and leaves the old one to go as the temporary file. */
     const bool replaces = !strchr(path, '/');

@@ -1,5 +1,6 @@
 /* A registry on disk: its public folder, its private one, and the lock under which either changes. */
 #pragma once
+#include "format/support/file.h"
 #include "keys/registry/reader.h"
 #include "keys/registry/root.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     int lock_fd;          /* -1 until store_lock. */
     bool is_mirror;       /* Its private folder, if it has one, holds only what serves the catalog. */
     uint64_t journal_end; /* Where its last record ends. Known once it is level, or has been read or started. */
+    const char *boot_id;  /* NULL until it is needed. */
 } store;
 
 /* It lives in the arena, and holds the lock until that is freed. Run as root, the process becomes the owner of the
@@ -30,6 +32,9 @@ void store_unlock(store *registry);
 SW_MUST_CHECK bool store_read(store *registry, sw_str head, sw_reader **out, sw_error **err);
 /* Every root in the public folder: perhaps one more than the head has caught up with. */
 SW_MUST_CHECK bool store_read_roots(store *registry, sw_root_chain *out, sw_error **err);
+/* Writes a public file under a temporary name. The caller releases `file`, also after a failure. */
+SW_MUST_CHECK bool store_stage(const store *registry, const char *path, sw_str bytes, sw_staged_file *file,
+                               sw_error **err);
 /* A sw_registry_put. `user` is the store. */
 bool store_put(void *user, const char *path, sw_str bytes, sw_error **err);
 

@@ -5,9 +5,12 @@ import os
 import resource
 import subprocess
 import time
+import urllib.error
+import urllib.request
 
 import pytest
 from support import registry_wire as wire
+from support import servers
 from support.registry_wire import Key, Requests, published, release, submission
 from support.user import SANITIZED
 
@@ -157,6 +160,28 @@ def test_look_alikes_go_by_who_owns_a_name_now(registry):
     assert registry.request(BOB, "owner-remove", "mailer", key=ALICE.text) == "ok"
     assert registry.publish(ALICE, release(ALICE, "mailers")) == "look_alike"
     assert registry.publish(BOB, release(BOB, "mailers")) == "ok"
+
+
+def test_a_running_server_follows_the_table_of_names_that_others_change(registry):
+    def over_http(key, name):
+        body = Requests.following(registry.directory).publish(key, release(key, name))
+        try:
+            urllib.request.urlopen(server.url + "/api/v1/submit", body).close()
+        except urllib.error.HTTPError as refusal:
+            return json.load(refusal)["error"]["code"]
+        return "ok"
+
+    with servers.serve(wire.PROGRAM, registry.directory, "--workers", "1") as server:
+        assert over_http(ALICE, "mailer") == "ok"
+        assert registry.publish(ALICE, release(ALICE, "printer")) == "ok"
+        assert registry.publish(ALICE, release(ALICE, "scanner")) == "ok"
+        assert [over_http(BOB, name) for name in ("mailers", "printers", "scanners")] == ["look_alike"] * 3
+        registry.admin("check")
+        assert not (registry.private / "names-1.db").exists()
+        assert over_http(BOB, "mailers") == "look_alike"
+        assert (registry.private / "names-1.db").exists()
+        assert over_http(BOB, "plotter") == "ok"
+        assert registry.publish(ALICE, release(ALICE, "plotters")) == "look_alike"
 
 
 def test_a_revoked_release_satisfies_no_dependency(registry):
