@@ -7,8 +7,8 @@ set_target_properties(sandbox_filter_compile PROPERTIES RUNTIME_OUTPUT_DIRECTORY
 add_custom_command(OUTPUT sandbox_filter.c COMMAND sandbox_filter_compile sandbox_filter.c DEPENDS sandbox_filter_compile)
 
 add_executable(swpm-sandbox ${sandbox_dir}/main_linux.c ${sandbox_dir}/landlock_linux.c ${sandbox_dir}/broker_linux.c
-                            swpm/run/family_linux.c sandbox_filter.c)
-# It is static, for its starting time, and so cannot have the sanitizers. It allocates nothing, and UBSan can trap.
+                            ${sandbox_dir}/report.c swpm/run/family_linux.c sandbox_filter.c)
+# It is static, for its starting time, and so cannot have the sanitizers. UBSan can still trap.
 target_link_options(swpm-sandbox PRIVATE -static-pie -fno-sanitize=all)
 target_compile_options(swpm-sandbox PRIVATE -fno-sanitize=all)
 if(SWPM_SANITIZE)

@@ -27,6 +27,7 @@ typedef struct {
     json_t *arguments;
     sw_grants grants; /* Those in force. */
     sw_call_record record;
+    sw_session *spare; /* Opened ahead of need. May be NULL. */
 } passage;
 
 sw_runner *sw_runner_new(sw_project *project, sw_chain_function *run_chain)
@@ -196,7 +197,7 @@ static sw_digest session_key(const passage *way)
     return sw_sha256(sw_buf_view(&facts));
 }
 
-static bool get_session(const passage *way, sw_session **out, sw_error **err)
+static bool get_session(passage *way, sw_session **out, sw_error **err)
 {
     const sw_call *call = way->call;
     const sw_digest key = session_key(way);
@@ -210,6 +211,7 @@ static bool get_session(const passage *way, sw_session **out, sw_error **err)
                                         .state = way->record.dry_run ? SW_STATE_COPIED : SW_STATE_LASTING,
                                         .memory_mib = way->callable->limits.memory_mib,
                                         .unconfined = call->unconfined};
+    *out = SW_STEAL(way->spare);
     if (!sw_session_start(&options, out, err))
         return false;
     (*out)->key = key;
@@ -319,7 +321,11 @@ bool sw_runner_call(sw_runner *runner, const sw_call *call, json_t **result, sw_
     passage way = {.runner = runner, .call = call, .arena = arena};
     if (!call->check_only && !sw_call_record_begin(&runner->log, call, &way.record, err))
         return false;
+    /* A lone call has no warm worker, so its sandbox starts while we verify. A failure is met again when it matters. */
+    if (call->last && !call->check_only)
+        (void)!sw_session_open(sw_runner_project(runner)->context, &way.spare, NULL);
     pass_through(&way, &answer, &failure);
+    sw_session_free(way.spare);
 
     /* By now the skill has done its work, and its caller must hear of that. The `start` receipt stands. */
     SW_AUTO(sw_error) unrecorded = NULL;

@@ -22,17 +22,12 @@ typedef struct {
     json_t *environment;
 } launch;
 
-static bool make_scratch(launch *job, sw_error **err)
+static const char *name_scratch(sw_arena *arena)
 {
     char digits[SCRATCH_DIGITS + 1];
     sw_random_hex(digits, SCRATCH_DIGITS);
     const char *parent = getenv("TMPDIR");
-    const char *path =
-        sw_arena_format(job->arena, "%s/swpm-run-%s", parent && parent[0] == '/' ? parent : "/tmp", digits);
-    if (mkdir(path, 0700) != 0)
-        return sw_error_set_errno(err, errno, "cannot make the temporary folder `%s`", path);
-    job->scratch = path;
-    return true;
+    return sw_arena_format(arena, "%s/swpm-run-%s", parent && parent[0] == '/' ? parent : "/tmp", digits);
 }
 
 static bool use_python_host(launch *job, const char *mode, sw_error **err)
@@ -188,58 +183,63 @@ static bool choose_environment(launch *job, sw_error **err)
     return true;
 }
 
-static void add_option(const launch *job, sw_strings *argv, sandbox_option option, const char *value)
+static void add_word(sw_buf *orders, const char *word)
 {
-    SW_PUSH(job->arena, argv, sw_arena_format(job->arena, "%c%s", option, value));
+    sw_buf_add_bytes(orders, word, strlen(word) + 1);
 }
 
-static bool start_sandbox(launch *job, sw_error **err)
+static void add_option(sw_buf *orders, sandbox_option option, const char *value)
+{
+    sw_buf_add_char(orders, (char)option);
+    add_word(orders, value);
+}
+
+static bool send_orders(launch *job, sw_error **err)
 {
     const sw_session_options *options = job->options;
     sw_arena *arena = job->arena;
-    sw_strings argv = {0};
-    SW_PUSH(arena, &argv, sw_path_join(arena, options->subject->project->context->bin_dir, SANDBOX_PROGRAM));
-    add_option(job, &argv, SANDBOX_SCRATCH, job->scratch);
-    add_option(job, &argv, SANDBOX_MEMORY,
+    SW_AUTO_BUF sw_buf orders = {0};
+    add_option(&orders, SANDBOX_MEMORY,
                sw_arena_format(arena, "%llu", (unsigned long long)options->memory_mib * SW_MIB));
     if (options->grants->permissions.network)
-        add_option(job, &argv, SANDBOX_NETWORK, "");
+        add_option(&orders, SANDBOX_NETWORK, "");
     if (options->unconfined)
-        add_option(job, &argv, SANDBOX_UNCONFINED, "");
+        add_option(&orders, SANDBOX_UNCONFINED, "");
     const char *max_abi = getenv("SWPM_LANDLOCK_ABI");
     if (max_abi && max_abi[0])
-        add_option(job, &argv, SANDBOX_MAX_ABI, max_abi);
+        add_option(&orders, SANDBOX_MAX_ABI, max_abi);
     SW_EACH (rule, &job->session->reach.rules)
-        add_option(job, &argv, rule->access, rule->path);
-    SW_PUSH(arena, &argv, "--");
-    SW_EACH (word, &job->command)
-        SW_PUSH(arena, &argv, *word);
-    SW_PUSH(arena, &argv, NULL);
-
-    sw_strings environment = {0};
+        add_option(&orders, rule->access, rule->path);
     const char *name;
     json_t *value;
     json_object_foreach (job->environment, name, value)
-        SW_PUSH(arena, &environment, sw_arena_format(arena, "%s=%s", name, json_string_value(value)));
-    SW_PUSH(arena, &environment, NULL);
-    return sw_worker_start(argv.items, environment.items, &job->session->worker, err);
+        add_option(&orders, SANDBOX_VARIABLE, sw_arena_format(arena, "%s=%s", name, json_string_value(value)));
+    add_word(&orders, "--");
+    SW_EACH (word, &job->command)
+        add_word(&orders, *word);
+    return sw_worker_launch(job->session->worker, sw_buf_view(&orders), err);
 }
 
-bool sw_session_start(const sw_session_options *options, sw_session **out, sw_error **err)
+bool sw_session_open(const sw_context *context, sw_session **out, sw_error **err)
 {
     sw_arena *arena = sw_arena_new();
     SW_AUTO(sw_session) session = SW_ARENA_NEW(arena, sw_session);
-    *session = (sw_session){.arena = arena, .started_ns = sw_clock_monotonic_ns()};
-    launch job = {.options = options, .session = session, .arena = arena};
-    if (!make_scratch(&job, err))
+    *session = (sw_session){.arena = arena, .scratch = name_scratch(arena), .started_ns = sw_clock_monotonic_ns()};
+    if (!sw_worker_open(sw_path_join(arena, context->bin_dir, SANDBOX_PROGRAM), session->scratch, &session->worker,
+                        err))
         return false;
-    if (!choose_paths(&job, err) || !choose_command(&job, err) || !choose_environment(&job, err) ||
-        !start_sandbox(&job, err)) {
-        sw_path_remove(AT_FDCWD, job.scratch, NULL); /* Once it has started, the sandbox does this. */
-        return false;
-    }
     *out = SW_STEAL(session);
     return true;
+}
+
+bool sw_session_start(const sw_session_options *options, sw_session **opened, sw_error **err)
+{
+    if (!*opened && !sw_session_open(options->subject->project->context, opened, err))
+        return false;
+    sw_session *session = *opened;
+    launch job = {.options = options, .session = session, .arena = session->arena, .scratch = session->scratch};
+    return sw_worker_await_scratch(session->worker, job.scratch, err) && choose_paths(&job, err) &&
+           choose_command(&job, err) && choose_environment(&job, err) && send_orders(&job, err);
 }
 
 void sw_session_free(sw_session *session)

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct sw_session {
     sw_arena *arena;
     sw_worker *worker;
+    const char *scratch;
     sw_reply_style style;
     sw_reach reach;
     sw_redactions redactions;
@@ -32,8 +33,11 @@ typedef struct sw_session {
     struct sw_session *next;
 } sw_session;
 
-/* Fetches its secrets and starts it. Keeps nothing that `options` points to. */
-SW_MUST_CHECK bool sw_session_start(const sw_session_options *options, sw_session **out, sw_error **err);
+/* Starts a sandbox with nothing in it, which gets ready while the caller does something else. */
+SW_MUST_CHECK bool sw_session_open(const sw_context *context, sw_session **out, sw_error **err);
+/* Fetches its secrets and starts the skill in *opened, which it opens first if that is NULL, and which the caller frees
+ * after a failure too. Keeps nothing that `options` points to. */
+SW_MUST_CHECK bool sw_session_start(const sw_session_options *options, sw_session **opened, sw_error **err);
 void sw_session_free(sw_session *session);
 SW_DEFINE_AUTO(sw_session, sw_session_free)
 

@@ -35,7 +35,7 @@ static void close_stream(sw_worker *worker, int stream)
     worker->fds[stream] = -1;
 }
 
-static int spawn(const char *const *argv, const char *const *environment, const int streams[STREAMS], pid_t *out)
+static int spawn(const char *const *argv, const int streams[STREAMS], pid_t *out)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -54,8 +54,7 @@ static int spawn(const char *const *argv, const char *const *environment, const 
     sigemptyset(&signals);
     posix_spawnattr_setsigmask(&attributes, &signals);
 
-    const int failure =
-        posix_spawn(out, argv[0], &actions, &attributes, (char *const *)argv, (char *const *)environment);
+    const int failure = posix_spawn(out, argv[0], &actions, &attributes, (char *const *)argv, (char *const[]){NULL});
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
@@ -76,13 +75,15 @@ static bool open_streams(int ours[STREAMS], int theirs[STREAMS])
     return fcntl(ours[INPUT], F_SETFL, O_NONBLOCK) == 0;
 }
 
-bool sw_worker_start(const char *const *argv, const char *const *environment, sw_worker **out, sw_error **err)
+bool sw_worker_open(const char *program, const char *scratch, sw_worker **out, sw_error **err)
 {
+    const char *const argv[] = {program, scratch, NULL};
     sw_worker *worker = SW_NEW(sw_worker);
+    worker->spoiled = true; /* Until it is launched, there is nothing to let finish. */
     int theirs[STREAMS];
     for (int stream = 0; stream < STREAMS; stream++)
         worker->fds[stream] = theirs[stream] = -1;
-    const int failure = open_streams(worker->fds, theirs) ? spawn(argv, environment, theirs, &worker->sandbox) : errno;
+    const int failure = open_streams(worker->fds, theirs) ? spawn(argv, theirs, &worker->sandbox) : errno;
     worker->input_reader = SW_STEAL_FD(theirs[INPUT]);
     for (int stream = 0; stream < STREAMS; stream++)
         sw_auto_close(&theirs[stream]);
@@ -91,9 +92,40 @@ bool sw_worker_start(const char *const *argv, const char *const *environment, sw
         return true;
     }
     worker->sandbox = 0;
-    worker->spoiled = true;
     sw_worker_free(worker);
-    return sw_error_set_errno(err, failure, "cannot start `%s`", argv[0]);
+    return sw_error_set_errno(err, failure, "cannot start `%s`", program);
+}
+
+static bool report_lost_sandbox(sw_error **err)
+{
+    return sw_error_raise(err, SW_FAILED, "skill_crashed", "its sandbox was ended from outside");
+}
+
+bool sw_worker_await_scratch(sw_worker *worker, const char *scratch, sw_error **err)
+{
+    sandbox_report report;
+    ssize_t count = 0;
+    do
+        count = read(worker->fds[CHANNEL], &report, sizeof report);
+    while (count < 0 && errno == EINTR);
+    if (count != sizeof report || report.kind != SANDBOX_SCRATCH_MADE)
+        return report_lost_sandbox(err);
+    return report.value == 0 || sw_error_set_errno(err, report.value, "cannot make the temporary folder `%s`", scratch);
+}
+
+bool sw_worker_launch(sw_worker *worker, sw_str orders, sw_error **err)
+{
+    SW_AUTO_BUF sw_buf message = {0};
+    sw_buf_add_bytes(&message, &(uint32_t){(uint32_t)orders.length}, sizeof(uint32_t));
+    sw_buf_add(&message, orders);
+    for (size_t sent = 0; sent < message.length;) {
+        const ssize_t count = send(worker->fds[CHANNEL], message.data + sent, message.length - sent, MSG_NOSIGNAL);
+        if (count < 0 && errno != EINTR)
+            return report_lost_sandbox(err);
+        sent += (size_t)SW_MAX(count, 0);
+    }
+    worker->spoiled = false;
+    return true;
 }
 
 void sw_worker_free(sw_worker *worker)
@@ -165,7 +197,7 @@ static bool read_reports(sw_worker *worker, sw_reply *reply, sw_error **err)
         /* The skill's first process dies with the sandbox. Those that it started are left to us. */
         if (worker->skill > 0)
             kill(-worker->skill, SIGKILL);
-        return sw_error_raise(err, SW_FAILED, "skill_crashed", "its sandbox was ended from outside");
+        return report_lost_sandbox(err);
     }
     for (size_t i = 0; i < (size_t)count / sizeof *reports; i++)
         if (!take_report(worker, &reports[i], reply, err))

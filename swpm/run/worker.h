@@ -7,9 +7,11 @@ enum { SW_WORKER_MAX_OUTPUT_BYTES = 16 << 20, SW_WORKER_MAX_LOG_BYTES = 4 << 20 
 
 typedef struct sw_worker sw_worker;
 
-/* `argv` starts with the sandbox program. Both lists end in NULL. */
-SW_MUST_CHECK bool sw_worker_start(const char *const *argv, const char *const *environment, sw_worker **out,
-                                   sw_error **err);
+/* Three steps start one. The first starts the sandbox `program`, and does not wait for it to make its folder. */
+SW_MUST_CHECK bool sw_worker_open(const char *program, const char *scratch, sw_worker **out, sw_error **err);
+SW_MUST_CHECK bool sw_worker_await_scratch(sw_worker *worker, const char *scratch, sw_error **err);
+/* `orders` are the words that sandbox/protocol.h describes. */
+SW_MUST_CHECK bool sw_worker_launch(sw_worker *worker, sw_str orders, sw_error **err);
 /* Closes its input, gives it a moment to finish, and returns when none of its processes is left. Accepts NULL. */
 void sw_worker_free(sw_worker *worker);
 

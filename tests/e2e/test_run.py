@@ -34,6 +34,13 @@ def test_arguments_come_from_a_file_however_it_was_saved(user, encoding):
     assert user.swpm("run", "echo", "--args", "@a.json").json == {"name": "Zoë"}
 
 
+def test_a_call_that_is_refused_leaves_no_temporary_folder_and_names_one_it_cannot_make(user):
+    shell_skill(user, "add", "cat", parameters=ADD)
+    failure(user, "add", {"count": "one"}, status=4)
+    (user.folder / "tmp").rmdir()
+    assert "cannot make the temporary folder" in failure(user, "add", {"count": 1})["message"]
+
+
 def test_bad_arguments_never_reach_the_skill(user):
     shell_skill(user, "add", "cat", parameters=ADD)
     error = failure(user, "add", {"cuont": 1, "day": "2027-02-30"}, status=4)

@@ -1,7 +1,6 @@
 /* `swpm-sandbox`: starts one skill in confinement, watches it, and leaves nothing of it behind. See protocol.h. */
 #include "swpm/run/family.h"
 #include "swpm/run/sandbox/sandbox.h"
-#include <alloca.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -25,17 +24,9 @@
 
 enum { CENSUS_INTERVAL_MS = 200, LAUNCH_STACK_BYTES = 32 * 1024, MAX_SCRATCH_DEPTH = 256, EXIT_USAGE = 2 };
 
-void sandbox_send(sandbox_report_kind kind, int value)
+static bool parse_orders(char **argv, sandbox *box)
 {
-    const sandbox_report report = {.kind = (int32_t)kind, .value = value};
-    /* Denials can come faster than they are read, and one in the queue says as much as many. */
-    const int flags = MSG_NOSIGNAL | (kind == SANDBOX_DENIED_NETWORK ? MSG_DONTWAIT : 0);
-    (void)send(SANDBOX_CHANNEL_FD, &report, sizeof report, flags);
-}
-
-static bool parse_arguments(char **argv, sandbox *box)
-{
-    for (argv++; *argv && strcmp(*argv, "--") != 0; argv++) {
+    for (char **variable = box->environment; *argv && strcmp(*argv, "--") != 0; argv++) {
         const sandbox_option option = (sandbox_option)(*argv)[0];
         if (!option)
             return false;
@@ -48,8 +39,8 @@ static bool parse_arguments(char **argv, sandbox *box)
             box->memory_bytes = strtoull(value, NULL, 10);
         else if (option == SANDBOX_MAX_ABI)
             box->max_abi = (int)strtol(value, NULL, 10);
-        else if (option == SANDBOX_SCRATCH)
-            box->scratch = value;
+        else if (option == SANDBOX_VARIABLE)
+            *variable++ = *argv + 1;
         else
             box->paths[box->path_count++] = (sandbox_path){.kind = option, .path = value, .fd = -1};
     }
@@ -91,7 +82,7 @@ static sandbox_report_kind confine_and_execute(sandbox *box)
         if (box->listener < 0)
             return SANDBOX_NO_SECCOMP;
     }
-    execv(box->argv[0], box->argv);
+    execve(box->argv[0], box->argv, box->environment);
     return SANDBOX_CANNOT_START;
 }
 
@@ -217,18 +208,64 @@ static void run(sandbox *box)
     }
 }
 
+static bool receive(void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t count = recv(SANDBOX_CHANNEL_FD, (char *)bytes + done, size - done, 0);
+        if (count <= 0)
+            return false;
+        done += (size_t)count;
+    }
+    return true;
+}
+
+static void obey(char *orders, size_t size)
+{
+    size_t count = 0;
+    for (size_t at = 0; at < size; at += strlen(orders + at) + 1)
+        count++;
+    char **words = (char **)calloc(count + 1, sizeof *words);
+    sandbox box = {.paths = calloc(count + 1, sizeof *box.paths),
+                   .environment = (char **)calloc(count + 1, sizeof *box.environment),
+                   .memory_bytes = RLIM_INFINITY,
+                   .max_abi = INT_MAX,
+                   .ruleset = -1,
+                   .listener = -1};
+    for (size_t i = 0; words && i < count; i++, orders += strlen(orders) + 1)
+        words[i] = orders;
+    if (words && box.paths && box.environment && parse_orders(words, &box))
+        run(&box);
+    else
+        sandbox_send(SANDBOX_CANNOT_START, EINVAL);
+    free((void *)box.environment);
+    free(box.paths);
+    free((void *)words);
+}
+
+/* None come when the call is refused first. */
+static void await_orders(void)
+{
+    uint32_t size = 0;
+    char *orders = receive(&size, sizeof size) ? calloc((size_t)size + 1, 1) : NULL;
+    if (orders && receive(orders, size))
+        obey(orders, size);
+    free(orders);
+}
+
 int main(int argc, char **argv)
 {
-    sandbox_path *paths = alloca((size_t)argc * sizeof *paths);
-    sandbox box = {.paths = paths, .memory_bytes = RLIM_INFINITY, .max_abi = INT_MAX, .ruleset = -1, .listener = -1};
-    if (!parse_arguments(argv, &box) || fcntl(SANDBOX_CHANNEL_FD, F_SETFD, FD_CLOEXEC) != 0) {
+    if (argc != 2 || fcntl(SANDBOX_CHANNEL_FD, F_SETFD, FD_CLOEXEC) != 0) {
         (void)fputs(SANDBOX_PROGRAM " is a part of swpm: use `swpm run`\n", stderr);
         return EXIT_USAGE;
     }
     closefrom(SANDBOX_CHANNEL_FD + 1); /* A program that embeds libswpm may leak descriptors to its children. */
 
-    run(&box);
-    if (box.scratch)
-        remove_tree(AT_FDCWD, box.scratch, 0);
+    const char *scratch = argv[1];
+    const int failure = mkdir(scratch, S_IRWXU) == 0 ? 0 : errno;
+    sandbox_send(SANDBOX_SCRATCH_MADE, failure);
+    if (failure)
+        return EXIT_FAILURE;
+    await_orders();
+    remove_tree(AT_FDCWD, scratch, 0);
     return EXIT_SUCCESS;
 }

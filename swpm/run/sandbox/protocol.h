@@ -1,9 +1,15 @@
 /* What passes between libswpm and `swpm-sandbox`, the small program that confines and watches one skill.
  *
- *     swpm-sandbox [OPTION...] -- PROGRAM [ARGUMENT...]
+ *     swpm-sandbox SCRATCH
  *
- * The program gets our environment and standard streams. Descriptor 3 is a socket: reports go out on it, and when its
- * other end closes, for whatever reason, every process of the skill is ended. */
+ * It makes the folder SCRATCH, and removes it at the end. Descriptor 3 is a socket. The orders come in on it, so that
+ * the sandbox can start while they are being worked out: a uint32_t, then that many bytes of words that each end in
+ * NUL,
+ *
+ *     [OPTION...] -- PROGRAM [ARGUMENT...]
+ *
+ * The program gets our standard streams. Reports go out on the socket, and when its other end closes, for whatever
+ * reason, every process of the skill is ended. */
 #pragma once
 #include <stdint.h>
 
@@ -25,13 +31,14 @@ typedef enum {
     SANDBOX_NETWORK = 'n',    /* No value. */
     SANDBOX_UNCONFINED = 'u', /* No value. The limits and the clearing up remain. */
     SANDBOX_MEMORY = 'm',     /* In bytes. */
-    SANDBOX_SCRATCH = 's',    /* A folder to remove at the end. */
+    SANDBOX_VARIABLE = 'e',   /* NAME=value. The program has no others. */
     SANDBOX_MAX_ABI = 'a',    /* Use no more of Landlock than this version has. */
 } sandbox_option;
 
 typedef enum {
-    SANDBOX_STARTED,     /* The value is the program's process id. */
-    SANDBOX_NO_LANDLOCK, /* These three end it, and their value is errno. */
+    SANDBOX_SCRATCH_MADE, /* The first. The value is 0, or an errno that ends it. */
+    SANDBOX_STARTED,      /* The value is the program's process id. */
+    SANDBOX_NO_LANDLOCK,  /* These three end it, and their value is errno. */
     SANDBOX_NO_SECCOMP,
     SANDBOX_CANNOT_START,
     SANDBOX_DENIED_NETWORK, /* Sent before the program learns of the denial. */

@@ -18,8 +18,7 @@ typedef struct {
     bool network, unconfined;
     uint64_t memory_bytes;
     int max_abi;
-    const char *scratch;
-    char **argv;
+    char **argv, **environment;
 
     int ruleset;  /* Landlock's. */
     int listener; /* Where the system calls that the filter leaves to us arrive. */
