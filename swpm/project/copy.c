@@ -2,8 +2,8 @@
 #include "swpm/project/copy.h"
 #include "format/support/file.h"
 #include "format/support/path.h"
+#include "format/support/presence.h"
 #include "swpm/project/fingerprint.h"
-#include <errno.h>
 
 enum { MAX_CHANGES_SHOWN = 10, INSTALL_SECONDS = 5 };
 
@@ -89,9 +89,11 @@ bool sw_copy_inspect(const sw_prefix *prefix, const sw_record *record, const sw_
         return true;
     out->hashed = true;
     struct stat status;
-    if (lstat(folder, &status) != 0) {
+    if (!sw_path_status(folder, &status, err))
+        return false;
+    if (!status.st_mode) {
         out->condition = SW_COPY_ABSENT;
-        return errno == ENOENT || sw_error_set_errno(err, errno, "cannot look at `%s`", folder);
+        return true;
     }
     if (!S_ISDIR(status.st_mode)) {
         out->condition = SW_COPY_EDITED;

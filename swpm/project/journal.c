@@ -4,6 +4,7 @@
 #include "format/support/parallel.h"
 #include "format/support/path.h"
 #include "format/support/platform.h"
+#include "format/support/presence.h"
 #include "format/yaml.h"
 #include "swpm/project/copy.h"
 #include "swpm/project/fields.h"
@@ -57,18 +58,26 @@ static bool replace_file(sw_project *project, const sw_move *move, bool late, sw
            sw_error_set_errno(err, errno, "cannot replace `%s`", move->target);
 }
 
+static bool set_aside(const sw_move *move, bool late, sw_error **err)
+{
+    const char *aside = late ? move->quarantine : move->displaced;
+    bool already_done = false, occupied = false;
+    if ((late && move->displaced && !move->staged && !sw_path_presence(move->displaced, &already_done, err)) ||
+        (aside && !already_done && !sw_path_presence(move->target, &occupied, err)))
+        return false;
+    return !occupied || move_folder(move->target, aside, err);
+}
+
 static bool apply_move(sw_project *project, const sw_move *move, bool late, sw_error **err)
 {
-    if (late && move->staged && !sw_file_exists(AT_FDCWD, move->staged))
+    bool pending = true;
+    if (late && move->staged && !sw_path_presence(move->staged, &pending, err))
+        return false;
+    if (!pending)
         return true;
     if (move->replaces)
         return replace_file(project, move, late, err);
-    const char *aside = late ? move->quarantine : move->displaced;
-    const bool already_aside = late && move->displaced && sw_file_exists(AT_FDCWD, move->displaced);
-    if (aside && (move->staged || !already_aside) && sw_file_exists(AT_FDCWD, move->target) &&
-        !move_folder(move->target, aside, err))
-        return false;
-    return !move->staged || move_folder(move->staged, move->target, err);
+    return set_aside(move, late, err) && (!move->staged || move_folder(move->staged, move->target, err));
 }
 
 static bool replaces_files(const sw_moves *moves)

@@ -2,6 +2,7 @@
 #include "swpm/project/project.h"
 #include "format/support/file.h"
 #include "format/support/path.h"
+#include "format/support/presence.h"
 #include "swpm/state/settings_file.h"
 #include <errno.h>
 #include <unistd.h>
@@ -34,7 +35,9 @@ bool sw_project_find(sw_context *context, const char *start, sw_project **out, s
     for (const char *folder = origin;; folder = sw_path_parent(arena, folder)) {
         const char *path = sw_path_join(arena, folder, SW_PROJECT_FILE);
         struct stat status;
-        if (lstat(path, &status) == 0) {
+        if (!sw_path_status(path, &status, err))
+            return false;
+        if (status.st_mode) {
             if (folder != origin && !check_owner(path, &status, err))
                 return false;
             *out = project_new(context, folder);

@@ -1,6 +1,7 @@
 /* What an install starts from: swpm.yaml, the lock, the prefix, and the registries that they name. */
 #include "format/support/file.h"
 #include "format/support/path.h"
+#include "format/support/presence.h"
 #include "format/yaml.h"
 #include "swpm/project/install/job.h"
 #include "swpm/state/settings_file.h"
@@ -23,7 +24,9 @@ sw_job *sw_job_new(sw_project *project, const sw_install_options *options, sw_ar
 static bool refuse_link(const char *path, sw_error **err)
 {
     struct stat status;
-    if (lstat(path, &status) != 0 || !S_ISLNK(status.st_mode))
+    if (!sw_path_status(path, &status, err))
+        return false;
+    if (!S_ISLNK(status.st_mode))
         return true;
     sw_error_refuse(err, "unsafe_link", "`%s` is a symbolic link, which could lead swpm to write outside the project",
                     path);

@@ -3,6 +3,7 @@
 #include "format/support/codec.h"
 #include "format/support/file.h"
 #include "format/support/path.h"
+#include "format/support/presence.h"
 #include "swpm/project/fingerprint.h"
 #include "swpm/project/install/agent_copy.h"
 #include "swpm/project/install/job.h"
@@ -206,9 +207,11 @@ static bool prepare(void *user, size_t index, size_t worker, sw_error **err)
         if (!sw_agent_copy_make(&item->pin, from, place->staged, arena, copy, &wanted, err))
             return sw_error_wrap(err, "cannot copy `%s` to `%s`", item->pin.name, shelf->shown);
     }
-    struct stat status;
+    struct stat status = {0};
     const char *target = sw_copy_folder(job->project, copy, arena);
-    place->occupied = !shelf->is_new && lstat(target, &status) == 0;
+    if (!shelf->is_new && !sw_path_status(target, &status, err))
+        return false;
+    place->occupied = status.st_mode != 0;
     const bool is_unknown = !place->report || place->report->condition >= SW_COPY_DAMAGED;
     if (place->occupied && is_unknown && S_ISDIR(status.st_mode) && sw_folder_files(target, arena, &found, NULL)) {
         place->already_right = sw_file_list_compare(arena, &wanted, &found).count == 0;

@@ -2,6 +2,7 @@
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "format/support/platform.h"
+#include "format/support/presence.h"
 #include "swpm/project/install/job.h"
 #include "swpm/state/consents.h"
 #include <unistd.h>
@@ -88,9 +89,9 @@ bool sw_shelf_wants(const sw_job *job, const sw_shelf *shelf, const char *name)
 static bool open_prefix(sw_job *job, sw_error **err)
 {
     const char *prefix = job->project->prefix, *ignore = sw_path_join(job->arena, prefix, ".gitignore");
-    job->made_prefix = !sw_file_exists(AT_FDCWD, prefix);
+    job->made_prefix = mkdir(prefix, 0777) == 0;
     job->stage = sw_path_join(job->arena, prefix, STAGE_DIR);
-    return sw_dir_make(AT_FDCWD, prefix, 0777, err) &&
+    return (job->made_prefix || sw_dir_make(AT_FDCWD, prefix, 0777, err)) &&
            ((job->old.believed && sw_file_exists(AT_FDCWD, ignore)) ||
             sw_file_write(AT_FDCWD, ignore, SW_STR("*\n"), 0, err)) &&
            sw_path_remove(AT_FDCWD, job->stage, err) && sw_dir_make(AT_FDCWD, job->stage, 0777, err);
@@ -113,7 +114,10 @@ bool sw_job_open_stage(sw_job *job, sw_shelf *shelf, sw_error **err)
         return false;
     if (!shelf || shelf->stage)
         return true;
-    shelf->is_new = !sw_file_exists(AT_FDCWD, shelf->folder);
+    bool exists;
+    if (!sw_path_presence(shelf->folder, &exists, err))
+        return false;
+    shelf->is_new = !exists;
     shelf->yard = find_yard(job, shelf->folder);
     const sw_digest id =
         sw_sha256(sw_str_from(sw_arena_format(job->arena, "%s %s", job->project->root, shelf->folder)));
