@@ -103,7 +103,8 @@ HELPER sw_writer *begin(memory_registry *registry)
 
 HELPER void commit_as(memory_registry *registry, sw_writer *writer, person online)
 {
-    const sw_commit_options options = {&registry->roots, registry->keys[online], NOW, memory_put, registry};
+    const sw_commit_options options = {&registry->roots, registry->keys[online], NOW, .put = memory_put,
+                                       .user = registry};
     sw_commit_result result;
     MUST(sw_writer_commit(writer, &options, &result, err));
 }
