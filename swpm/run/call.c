@@ -28,6 +28,7 @@ typedef struct {
     sw_grants grants; /* Those in force. */
     sw_call_record record;
     sw_session *spare; /* Opened ahead of need. May be NULL. */
+    sw_session *used;  /* Kept until the receipt is written, which its sandbox spends tidying up. */
 } passage;
 
 sw_runner *sw_runner_new(sw_project *project, sw_chain_function *run_chain)
@@ -246,10 +247,13 @@ static bool run_worker(passage *way, json_t **result, sw_error **err)
     const bool answered = sw_session_exchange(session, request, &reply, err) && sw_verdict_reach(&facts, &reply, err);
     if (reply.log.length && call->on_log)
         call->on_log(call->user, sw_buf_view(&reply.log));
-    sw_sessions_return(&way->runner->sessions, SW_STEAL(session));
-    if (answered)
-        *result = SW_STEAL(reply.result);
-    return answered;
+    if (!answered) {
+        sw_sessions_return(&way->runner->sessions, SW_STEAL(session));
+        return false;
+    }
+    way->used = SW_STEAL(session);
+    *result = SW_STEAL(reply.result);
+    return true;
 }
 
 static bool run_chain(passage *way, json_t **result, sw_error **err)
@@ -333,6 +337,8 @@ bool sw_runner_call(sw_runner *runner, const sw_call *call, json_t **result, sw_
         SW_AUTO_FREE char *text = sw_error_text(unrecorded);
         sw_context_warn(sw_runner_project(runner)->context, "%s", text);
     }
+    if (way.used)
+        sw_sessions_return(&runner->sessions, way.used);
     json_decref(way.arguments);
     if (way.callable)
         sw_shelf_return(&runner->shelf, way.callable);

@@ -66,6 +66,7 @@ bool sw_context_new(const sw_context_options *options, sw_context **out, sw_erro
 {
     if (sodium_init() < 0)
         return sw_error_set(err, "cannot start libsodium");
+    json_object_seed(randombytes_random()); /* Spares jansson a read of /dev/urandom. */
     sw_arena *arena = sw_arena_new();
     SW_AUTO(sw_context) context = SW_ARENA_NEW(arena, sw_context);
     context->options = *options;
