@@ -101,3 +101,13 @@ void *sw_arena_own(sw_arena *arena, void *object, void (*release)(void *))
     }
     return object;
 }
+
+static void release_child(void *child)
+{
+    sw_arena_free(child);
+}
+
+sw_arena *sw_arena_new_child(sw_arena *parent)
+{
+    return sw_arena_own(parent, sw_arena_new(), release_child);
+}

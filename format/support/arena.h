@@ -7,6 +7,7 @@ typedef struct sw_arena sw_arena;
 sw_arena *sw_arena_new(void);
 void sw_arena_free(sw_arena *arena); /* Accepts NULL. */
 SW_DEFINE_AUTO(sw_arena, sw_arena_free)
+sw_arena *sw_arena_new_child(sw_arena *parent); /* Freed with its parent, and usable on another thread meanwhile. */
 
 void *sw_arena_alloc(sw_arena *arena, size_t size); /* Zeroed, and aligned for any type. */
 #define SW_ARENA_NEW(arena, type) ((type *)sw_arena_alloc(arena, sizeof(type)))

@@ -6,18 +6,13 @@
 #include "swpm/project/install/job.h"
 #include "swpm/state/settings_file.h"
 
-static void release_arena(void *arena)
-{
-    sw_arena_free(arena);
-}
-
 sw_job *sw_job_new(sw_project *project, const sw_install_options *options, sw_arena *arena, sw_install_result *result)
 {
     sw_job *job = SW_ARENA_NEW(arena, sw_job);
     *job =
         (sw_job){.project = project, .context = project->context, .options = options, .result = result, .arena = arena};
     for (size_t i = 0; i < SW_MAX_WORKERS; i++)
-        job->worker_arenas[i] = sw_arena_own(arena, sw_arena_new(), release_arena);
+        job->worker_arenas[i] = sw_arena_new_child(arena);
     return job;
 }
 
