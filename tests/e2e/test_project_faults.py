@@ -10,13 +10,9 @@ from pathlib import Path
 import pytest
 
 from support.faults import SWEEPS, each_fault
-from support.user import BUILD, User, snapshot, write_files, write_skill
+from support.user import BUILD, User, snapshot, visible_state, write_files, write_skill
 
 pytestmark = pytest.mark.unsanitized
-
-
-def visible_state(user):
-    return {**snapshot(user.project, ignore=(".swpm",)), **snapshot(user.project / ".swpm/skills")}
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ SWEEPS = [
 ]
 
 
-def sweep(traced, calls, fault, start):
+def sweep(traced, calls, fault, start, at_least=4):
     """`traced` resets the state and runs the command under strace with the options that it is given. Calls count from
     the first that mentions `start`, since earlier ones are the dynamic loader's."""
     seen, points, started = Counter(), [], calls != ALL_CALLS
@@ -29,22 +29,27 @@ def sweep(traced, calls, fault, start):
         # strace skips a call that it fails, and no kernel leaves a pipe open after close.
         if started and name not in ("", "mmap", "poll") and (name != "close" or "signal" in fault):
             points.append((name, seen[name]))
-    assert len(points) > 3
+    assert len(points) >= at_least
     for name, number in points:
         print(f"{fault} at {name} {number}")
         yield traced("-o", os.devnull, "-e", f"trace={name}", "-e", f"inject={name}:{fault}:when={number}")
     print(f"survived {len(points)} points")
 
 
-def each_fault(user, calls, fault, *arguments):
-    """Yields how swpm ended each time. On one core it starts no thread, so strace meets every call."""
-    saved = shutil.copytree(user.folder, user.folder.with_name("saved"))
+def under_strace(user, options, arguments):
+    """On one core swpm starts no thread, so strace meets every call."""
     one_core = ["taskset", "-c", min(os.sched_getaffinity(0))]
+    return user.run(*one_core, "strace", "-qq", *options, "swpm", *arguments, "--quiet", status=None)
+
+
+def each_fault(user, calls, fault, *arguments):
+    """Yields how swpm ended each time."""
+    saved = shutil.copytree(user.folder, user.folder.with_name("saved"))
 
     def traced(*options):
         shutil.rmtree(user.folder)
         shutil.copytree(saved, user.folder)
-        return user.run(*one_core, "strace", "-qq", *options, "swpm", *arguments, "--quiet", status=None)
+        return under_strace(user, options, arguments)
 
     for ended in sweep(traced, calls, fault, user.folder):
         assert ended.status in (0, 1, 3, -9), ended.text

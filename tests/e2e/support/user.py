@@ -140,3 +140,8 @@ def snapshot(folder, ignore=(".git",)):
         for path in Path(folder).rglob("*")
         if path.is_file() and not set(path.relative_to(folder).parts) & set(ignore)
     }
+
+
+def visible_state(user):
+    """The project's files, with the installed copies and without swpm's records."""
+    return {**snapshot(user.project, ignore=(".swpm",)), **snapshot(user.project / ".swpm/skills")}

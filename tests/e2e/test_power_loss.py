@@ -1,0 +1,144 @@
+"""The power is cut on a real file system, during and right after each command that makes a promise about it."""
+
+import os
+
+import pytest
+from support import registry_wire as wire
+from support.disk import mounted_disk
+from support.faults import sweep, under_strace
+from support.user import User, snapshot, visible_state, write_files, write_skill
+
+pytestmark = [pytest.mark.slow, pytest.mark.unsanitized]
+
+# Between two of these, nothing that a later command reads becomes visible or durable.
+DECISIVE_CALLS = "rename,renameat,renameat2,linkat,unlinkat,fsync,fdatasync,syncfs"
+
+
+@pytest.fixture
+def disk(tmp_path):
+    with mounted_disk(tmp_path) as disk:
+        yield disk
+
+
+@pytest.fixture
+def user(disk):
+    return User(disk.folder / "user")
+
+
+@pytest.fixture(params=[False, True], ids=["names-lost", "names-survive"])
+def each_cut(request, disk, user):
+    """Yields after a cut at each decisive call of a command, and at its end: whether the command had succeeded."""
+
+    def cuts(*arguments):
+        def traced(*options):
+            disk.restore()
+            ended = under_strace(user, options, arguments)
+            disk.cut_power(names_survive=request.param)
+            return ended
+
+        disk.save()
+        for ended in sweep(traced, DECISIVE_CALLS, "signal=KILL", user.folder, at_least=1):
+            yield ended.status == 0
+        assert traced("-o", os.devnull).status == 0
+        yield True
+
+    return cuts
+
+
+@pytest.mark.parametrize("names_survive, found", [(False, None), (True, "")])
+def test_the_disk_loses_what_was_not_synced_and_keeps_what_was(disk, names_survive, found):
+    with open(disk.folder / "synced", "w") as synced:
+        print("kept", file=synced, flush=True)
+        os.fsync(synced.fileno())
+    unsynced = write_files(disk.folder, {"unsynced": "lost"}) / "unsynced"
+    disk.cut_power(names_survive=names_survive)
+    assert (disk.folder / "synced").read_text() == "kept\n"
+    assert (unsynced.read_text() if unsynced.exists() else None) == found
+
+
+@pytest.mark.parametrize("command", ["install csv", "update", "remove pdf"])
+@pytest.mark.xfail(reason="not yet recovered from")
+def test_a_project_is_old_or_new_and_the_next_install_restores_its_files(disk, user, each_cut, command):
+    user.new_registry()
+    user.publish("pdf", files={"docs/a.md": "one"})
+    write_files(user.project, {"swpm.yaml": "# ours\n", ".claude/skills/mine/SKILL.md": "by hand"})
+    user.swpm("install", "pdf")
+    user.publish("pdf", "1.1.0", files={"docs/b.md": "two"})
+    user.publish("csv")
+    disk.save()
+    old = visible_state(user)
+    user.swpm(*command.split())
+    new = visible_state(user)
+    disk.restore()
+    for succeeded in each_cut(*command.split()):
+        user.swpm("install", "--frozen")
+        assert visible_state(user) in ([new] if succeeded else [old, new])
+        user.swpm("audit")
+
+
+@pytest.mark.xfail(reason="not yet recovered from")
+def test_a_first_install_from_the_embedded_registry_can_be_repeated_and_run(user, each_cut):
+    for _ in each_cut("install", "sanctions-screen@1.2", "--agent", "claude-code"):
+        user.swpm("install", "sanctions-screen@1.2", "--agent", "claude-code")
+        assert "matches" in user.swpm("run", "sanctions-screen", "--args", '{"name": "Jane Example"}').json
+        user.swpm("audit")
+        user.swpm("receipts", "verify")
+
+
+def test_an_acknowledged_publication_survives(user, each_cut):
+    registry = user.new_registry()
+    user.publish("first")
+    folders = [write_skill(user.folder / name, version="1.0.0") for name in "ab"]
+    old, new = ["first@1.0.0"], ["first@1.0.0", "a@1.0.0", "b@1.0.0"]
+    for succeeded in each_cut("publish", *folders):
+        user.registry("refresh", registry)
+        assert wire.published(registry) in ([new] if succeeded else [old, new])
+        user.swpm("publish", *folders)
+        user.swpm("install", "a", "b")
+        assert user.registry("check", registry, "--json").json["repaired"] == []
+
+
+@pytest.mark.parametrize("registry", ["local", "team"])
+@pytest.mark.xfail(reason="not yet recovered from")
+def test_a_folder_registry_serves_its_owner_with_no_step_in_between(user, each_cut, registry):
+    if registry == "team":
+        user.new_registry()
+    user.publish("first")
+    for succeeded in each_cut("publish", write_skill(user.folder / "second", version="1.0.0")):
+        user.swpm("install", "first", *["second"] * succeeded)
+
+
+def test_a_key_is_whole_or_absent(user, each_cut):
+    skill = write_skill(user.folder / "pdf", version="1.0.0")
+    for succeeded in each_cut("key", "new", "main", "--no-passphrase"):
+        if not user.swpm("key", "list", "--json").json:
+            assert not succeeded
+            user.swpm("key", "new", "main", "--no-passphrase")
+        user.swpm("build", skill)
+
+
+@pytest.mark.xfail(reason="not yet recovered from")
+def test_a_rotation_never_hands_names_to_a_key_that_is_lost(user, each_cut):
+    registry = user.new_registry()
+    user.publish("pdf")
+    newer = write_skill(user.folder / "pdf", version="2.0.0")
+    rotate = ["key", "rotate", "main", "--to", "next", "--no-passphrase"]
+    for succeeded in each_cut(*rotate):
+        user.registry("refresh", registry)
+        if not succeeded:
+            user.swpm(*rotate, status=None)
+        user.swpm("publish", newer)
+
+
+@pytest.mark.parametrize("name", ["folder", "stick.tar"])
+@pytest.mark.xfail(reason="not yet recovered from")
+def test_the_next_run_completes_a_mirror(user, each_cut, name):
+    registry, mirror = user.new_registry(), user.folder / name
+    user.publish("old")
+    user.swpm("mirror", "team", mirror)
+    user.publish("new", files={"data": os.urandom(300_000)})
+    for succeeded in each_cut("mirror", "team", mirror):
+        if not succeeded:
+            user.swpm("mirror", "team", mirror)
+        user.swpm("mirror", mirror, "copy")
+        assert snapshot(user.project / "copy/packages") == snapshot(registry / "packages")
