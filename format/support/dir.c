@@ -68,10 +68,8 @@ bool sw_dir_list(int dir_fd, const char *path, sw_arena *arena, sw_strings *out,
     return true;
 }
 
-static bool empty_folder(int dir_fd, const char *path, const struct stat *status, sw_error **err)
+bool sw_dir_empty(int dir_fd, const char *path, sw_error **err)
 {
-    if ((status->st_mode & S_IRWXU) != S_IRWXU && fchmodat(dir_fd, path, status->st_mode | S_IRWXU, 0) != 0)
-        return sw_error_set_errno(err, errno, "cannot remove `%s`", path);
     SW_AUTO_FD int fd = openat(dir_fd, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (fd < 0)
         return errno == ENOENT || sw_error_set_errno(err, errno, "cannot remove `%s`", path);
@@ -93,8 +91,10 @@ bool sw_path_remove(int dir_fd, const char *path, sw_error **err)
     struct stat status;
     if (fstatat(dir_fd, path, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode))
         return sw_error_set_errno(err, cause, "cannot remove `%s`", path);
-    return empty_folder(dir_fd, path, &status, err) && (unlinkat(dir_fd, path, AT_REMOVEDIR) == 0 || errno == ENOENT ||
-                                                        sw_error_set_errno(err, errno, "cannot remove `%s`", path));
+    if ((status.st_mode & S_IRWXU) != S_IRWXU && fchmodat(dir_fd, path, status.st_mode | S_IRWXU, 0) != 0)
+        return sw_error_set_errno(err, errno, "cannot remove `%s`", path);
+    return sw_dir_empty(dir_fd, path, err) && (unlinkat(dir_fd, path, AT_REMOVEDIR) == 0 || errno == ENOENT ||
+                                               sw_error_set_errno(err, errno, "cannot remove `%s`", path));
 }
 
 static void remove_temporary(void *path)

@@ -149,6 +149,14 @@ bool sw_file_write(int dir_fd, const char *path, sw_str bytes, unsigned flags, s
     return sw_staged_file_commit(&file, path, err);
 }
 
+bool sw_file_write_in_place(int dir_fd, const char *path, sw_str bytes, sw_error **err)
+{
+    SW_AUTO_FD int fd = openat(dir_fd, path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return sw_error_set_errno(err, errno, "cannot write `%s`", path);
+    return sw_fd_write_all(fd, bytes, err) || sw_error_wrap(err, "cannot write `%s`", path);
+}
+
 bool sw_file_exists(int dir_fd, const char *path)
 {
     struct stat status;

@@ -22,7 +22,10 @@ enum {
 /* Writes a temporary file and renames it, so readers see the old or the new. Makes missing parent folders. */
 SW_MUST_CHECK bool sw_file_write(int dir_fd, const char *path, sw_str bytes, unsigned flags, sw_error **err);
 
-/* The same in steps, for content that is streamed: `SW_AUTO_STAGED sw_staged_file file = {0};`, open it, write to
+/* With no temporary file, for one that nobody reads until it is whole, or whose readers can tell. */
+SW_MUST_CHECK bool sw_file_write_in_place(int dir_fd, const char *path, sw_str bytes, sw_error **err);
+
+/* sw_file_write in steps, for content that is streamed: `SW_AUTO_STAGED sw_staged_file file = {0};`, open it, write to
  * `fd`, commit. One that is not committed is removed at scope exit. */
 typedef struct {
     int fd, dir_fd;
@@ -46,6 +49,7 @@ SW_MUST_CHECK bool sw_dir_sync(int dir_fd, const char *path, sw_error **err);
 SW_MUST_CHECK bool sw_dir_list(int dir_fd, const char *path, sw_arena *arena, sw_strings *out, sw_error **err);
 /* As `rm -rf`: follows no link, and a missing path is no error. */
 bool sw_path_remove(int dir_fd, const char *path, sw_error **err);
+bool sw_dir_empty(int dir_fd, const char *path, sw_error **err); /* The same, but the folder itself stays. */
 
 /* Takes an exclusive lock on a file, making it if needed, and waits for it. Closing *out_fd releases it. */
 SW_MUST_CHECK bool sw_file_lock(int dir_fd, const char *path, int *out_fd, sw_error **err);

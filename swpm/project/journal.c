@@ -14,8 +14,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { JOURNAL_VERSION = 1, JOURNAL_MAX_BYTES = 512 << 20 };
-enum { TAG_HEADER = 'v', TAG_MOVE = 'm', TAG_STATE = 'n' }; /* The new state follows its tag's line. */
+enum { JOURNAL_VERSION = 2, JOURNAL_MAX_BYTES = 512 << 20 };
+/* The new state follows its tag's line. Version 1 has no receipts. */
+enum { TAG_HEADER = 'v', TAG_MOVE = 'm', TAG_RECEIPT = 'r', TAG_STATE = 'n' };
 
 static const char *journal_path(sw_project *project)
 {
@@ -80,10 +81,13 @@ static bool apply_move(sw_project *project, const sw_move *move, bool late, sw_e
     return set_aside(move, late, err) && (!move->staged || move_folder(move->staged, move->target, err));
 }
 
-static bool replaces_files(const sw_moves *moves)
+/* Power loss may keep only the first of the renames. Where that could part swpm.yaml from the lock, or a copy from its
+ * record, the journal has to outlast it. What was only being added, the next install adds again. */
+static bool must_outlast_power_loss(const sw_moves *moves)
 {
+    size_t files = 0;
     SW_EACH (move, moves)
-        if (move->replaces)
+        if (move->displaced || (move->replaces && ++files > 1))
             return true;
     return false;
 }
@@ -93,7 +97,7 @@ static bool apply_moves(sw_project *project, const sw_moves *moves, bool late, s
     SW_EACH (move, moves)
         if (!apply_move(project, move, late, err))
             return false;
-    return !replaces_files(moves) || sw_dir_sync(AT_FDCWD, project->root, err);
+    return !must_outlast_power_loss(moves) || sw_dir_sync(AT_FDCWD, project->root, err);
 }
 
 /* A journal may arrive with a clone, or with a copy of the project, so it is sealed for this user and this folder. */
@@ -110,41 +114,51 @@ static bool sync_path(void *user, size_t index, size_t worker, sw_error **err)
     return (fd >= 0 && fsync(fd) == 0) || sw_error_set_errno(err, errno, "cannot sync `%s`", path);
 }
 
-/* Copies are checked after a restart, so only a change of swpm.yaml or the lock has to survive one. */
+/* Copies are checked after a restart, but swpm.yaml and the lock must never come back empty. */
 static bool sync_plan(sw_project *project, const sw_moves *moves, sw_error **err)
 {
     sw_strings paths = {0};
     SW_EACH (move, moves)
         if (move->replaces)
             SW_PUSH(project->arena, &paths, move->staged);
-    SW_PUSH(project->arena, &paths, journal_path(project));
-    SW_PUSH(project->arena, &paths, project->prefix);
+    if (must_outlast_power_loss(moves)) {
+        SW_PUSH(project->arena, &paths, journal_path(project));
+        SW_PUSH(project->arena, &paths, project->prefix);
+    }
     return sw_parallel_for(paths.count, sync_path, &paths, err);
 }
 
-static bool write_journal(const sw_prefix *state, const sw_moves *moves, sw_error **err)
+static void add_line(sw_buf *text, char tag, const char *const *fields, size_t count)
+{
+    sw_fields_begin(text, tag);
+    for (size_t i = 0; i < count; i++)
+        sw_fields_add(text, fields[i]);
+    sw_fields_end(text);
+}
+
+static bool write_journal(const sw_prefix *state, const sw_plan *plan, sw_error **err)
 {
     SW_AUTO_BUF sw_buf text = {0};
     sw_fields_begin(&text, TAG_HEADER);
     sw_fields_add_number(&text, JOURNAL_VERSION);
     sw_fields_end(&text);
-    SW_EACH (move, moves) {
+    SW_EACH (move, &plan->moves) {
         const char *const fields[] = {move->staged,     move->target,   move->displaced,
                                       move->quarantine, move->replaces, move->becomes};
-        sw_fields_begin(&text, TAG_MOVE);
-        for (size_t i = 0; i < SW_COUNT(fields); i++)
-            sw_fields_add(&text, fields[i]);
-        sw_fields_end(&text);
+        add_line(&text, TAG_MOVE, fields, SW_COUNT(fields));
     }
-    sw_fields_begin(&text, TAG_STATE);
-    sw_fields_end(&text);
+    SW_EACH (receipt, &plan->receipts) {
+        const char *const fields[] = {receipt->kind, receipt->skill, receipt->version, receipt->digest};
+        add_line(&text, TAG_RECEIPT, fields, SW_COUNT(fields));
+    }
+    add_line(&text, TAG_STATE, NULL, 0);
     sw_prefix_write(state, &text);
     sw_seal_key key;
     if (!load_key(state->project, &key, err))
         return false;
     sw_seal_append(&key, &text);
-    return sw_file_write(AT_FDCWD, journal_path(state->project), sw_buf_view(&text), 0, err) &&
-           (!replaces_files(moves) || sync_plan(state->project, moves, err));
+    return sw_file_write_in_place(AT_FDCWD, journal_path(state->project), sw_buf_view(&text), err) &&
+           sync_plan(state->project, &plan->moves, err);
 }
 
 static bool remove_journal(sw_project *project, sw_error **err)
@@ -152,25 +166,46 @@ static bool remove_journal(sw_project *project, sw_error **err)
     return sw_path_remove(AT_FDCWD, journal_path(project), err);
 }
 
+static void take_fields(sw_fields *fields, const char **const *members, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        *members[i] = sw_fields_take(fields);
+}
+
+/* A kill may have come just after the receipts were added. Better a second one, marked as such, than none. */
+static sw_plan read_plan(sw_project *project, sw_fields *fields)
+{
+    sw_plan plan = {0};
+    char tag = sw_fields_next_line(fields);
+    for (sw_move move; tag == TAG_MOVE; tag = sw_fields_next_line(fields)) {
+        const char **const members[] = {&move.staged,     &move.target,   &move.displaced,
+                                        &move.quarantine, &move.replaces, &move.becomes};
+        take_fields(fields, members, SW_COUNT(members));
+        SW_PUSH(project->arena, &plan.moves, move);
+    }
+    SW_AUTO_BUF sw_buf mark = {0};
+    sw_receipt_add_json(&mark, "recovered", json_true());
+    sw_receipt receipt = {.project = project->root, .members = sw_str_from(sw_arena_text(project->arena, mark.data))};
+    for (; tag == TAG_RECEIPT; tag = sw_fields_next_line(fields)) {
+        const char **const members[] = {&receipt.kind, &receipt.skill, &receipt.version, &receipt.digest};
+        take_fields(fields, members, SW_COUNT(members));
+        SW_PUSH(project->arena, &plan.receipts, receipt);
+    }
+    return plan;
+}
+
 static bool replay(sw_project *project, sw_fields fields, sw_error **err)
 {
-    if (sw_fields_next_line(&fields) != TAG_HEADER || sw_fields_take_number(&fields) != JOURNAL_VERSION) {
+    if (sw_fields_next_line(&fields) != TAG_HEADER || sw_fields_take_number(&fields) > JOURNAL_VERSION) {
         sw_error_raise(err, SW_FAILED, "newer_format", "`%s` is in a newer format than %d, which this swpm reads",
                        journal_path(project), JOURNAL_VERSION);
         return sw_error_hint(err, "upgrade swpm");
     }
-    sw_moves moves = {0};
-    while (sw_fields_next_line(&fields) == TAG_MOVE) {
-        sw_move move;
-        const char **const members[] = {&move.staged,     &move.target,   &move.displaced,
-                                        &move.quarantine, &move.replaces, &move.becomes};
-        for (size_t i = 0; i < SW_COUNT(members); i++)
-            *members[i] = sw_fields_take(&fields);
-        SW_PUSH(project->arena, &moves, move);
-    }
+    const sw_plan plan = read_plan(project, &fields);
     sw_context_note(project->context, "finishing a change that was interrupted");
-    return apply_moves(project, &moves, true, err) &&
+    return apply_moves(project, &plan.moves, true, err) &&
            sw_prefix_store(project, (sw_str){fields.next_line, (size_t)(fields.end - fields.next_line)}, err) &&
+           sw_receipts_record(project->context, plan.receipts.items, plan.receipts.count, err) &&
            remove_journal(project, err);
 }
 
@@ -245,22 +280,30 @@ static bool take_fingerprints(void *user, size_t index, size_t worker, sw_error 
     return true;
 }
 
-bool sw_journal_commit(sw_prefix *state, const sw_moves *moves, int64_t checked_at, bool *begun, sw_error **err)
+bool sw_journal_commit(sw_prefix *state, const sw_plan *plan, int64_t checked_at, bool *begun, sw_error **err)
 {
     sw_project *project = state->project;
+    const bool journalled = plan->moves.count || plan->receipts.count;
     SW_AUTO_FD int root_fd = -1;
     if (!sw_dir_open(AT_FDCWD, project->root, &root_fd, err))
         return false;
-    if (moves->count && !write_journal(state, moves, err)) {
+    /* Tried first, so that nothing changes where no receipt can be written. */
+    SW_AUTO(sw_receipt_writer) receipts = NULL;
+    if (plan->receipts.count && (!sw_receipt_writer_open(project->context, &receipts, err) ||
+                                 !sw_receipt_writer_append(receipts, NULL, 0, NULL, err)))
+        return false;
+    if (journalled && !write_journal(state, plan, err)) {
         *begun = !remove_journal(project, NULL);
         return false;
     }
-    *begun = moves->count > 0;
-    if (!apply_moves(project, moves, false, err) ||
+    *begun = journalled;
+    if (!apply_moves(project, &plan->moves, false, err) ||
         !sw_parallel_for_light(state->records.count, SW_FINGERPRINTS_PER_THREAD, take_fingerprints,
                                &(fingerprinting){state, root_fd, checked_at}, err))
         return false;
     SW_AUTO_BUF sw_buf text = {0};
     sw_prefix_write(state, &text);
-    return sw_prefix_store(project, sw_buf_view(&text), err) && (!moves->count || remove_journal(project, err));
+    return sw_prefix_store(project, sw_buf_view(&text), err) &&
+           (!receipts || sw_receipt_writer_append(receipts, plan->receipts.items, plan->receipts.count, NULL, err)) &&
+           (!journalled || remove_journal(project, err));
 }

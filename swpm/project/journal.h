@@ -2,6 +2,7 @@
  * Everything is prepared in a stage on the same mount as its target. */
 #pragma once
 #include "swpm/project/prefix.h"
+#include "swpm/state/receipts.h"
 
 /* Paths are absolute. */
 typedef struct {
@@ -14,6 +15,11 @@ typedef struct {
 } sw_move;
 typedef SW_VEC(sw_move) sw_moves;
 
+typedef struct {
+    sw_moves moves;
+    SW_VEC(sw_receipt) receipts; /* With no further members. */
+} sw_plan;
+
 /* Waits for any other swpm that is changing the project, and finishes what an interrupted one left. Closing *out_fd
  * lets the next one in. */
 SW_MUST_CHECK bool sw_journal_lock(sw_project *project, int *out_fd, sw_error **err);
@@ -24,8 +30,8 @@ SW_MUST_CHECK bool sw_journal_settle(sw_project *project, sw_error **err);
  * hash it. Does nothing while another command is at work. */
 void sw_journal_remember(sw_project *project, const sw_record *verified, uint64_t fingerprint);
 
-/* Makes the moves, takes the fingerprints that are SW_FINGERPRINT_WANTED in `state`, and stores it. `checked_at` is
- * sw_fingerprint_now from before any of its copies was last read. From *begun on, the stage is needed until some
- * command has finished. */
-SW_MUST_CHECK bool sw_journal_commit(sw_prefix *state, const sw_moves *moves, int64_t checked_at, bool *begun,
+/* Makes the moves, takes the fingerprints that are SW_FINGERPRINT_WANTED in `state`, stores it, and adds the receipts.
+ * `checked_at` is sw_fingerprint_now from before any of its copies was last read. From *begun on, the stage is needed
+ * until some command has finished. */
+SW_MUST_CHECK bool sw_journal_commit(sw_prefix *state, const sw_plan *plan, int64_t checked_at, bool *begun,
                                      sw_error **err);

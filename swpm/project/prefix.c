@@ -134,6 +134,13 @@ bool sw_prefix_store(sw_project *project, sw_str text, sw_error **err)
     return sw_file_write(AT_FDCWD, sw_prefix_state_path(project, project->arena), sw_buf_view(&sealed), 0, err);
 }
 
+const char *sw_prefix_inputs(sw_arena *arena, sw_str settings_text, sw_str lock_text)
+{
+    const sw_digest both[] = {sw_sha256(settings_text), sw_sha256(lock_text)};
+    const sw_digest digest = sw_sha256((sw_str){(const char *)both, sizeof both});
+    return sw_arena_text(arena, sw_digest_hex(&digest).text);
+}
+
 static int compare_to_record(const void *name, const void *record)
 {
     return strcmp(name, ((const sw_record *)record)->pin.name);

@@ -56,7 +56,8 @@ void sw_prefix_write(const sw_prefix *prefix, sw_buf *out);
 /* Seals what sw_prefix_write gave and puts it in place. Not synced: all of it can be made again. */
 SW_MUST_CHECK bool sw_prefix_store(sw_project *project, sw_str text, sw_error **err);
 
-sw_record *sw_prefix_find(const sw_prefix *prefix, const char *name); /* NULL when absent. */
+const char *sw_prefix_inputs(sw_arena *arena, sw_str settings_text, sw_str lock_text); /* For sw_prefix.inputs. */
+sw_record *sw_prefix_find(const sw_prefix *prefix, const char *name);                  /* NULL when absent. */
 const char *sw_prefix_state_path(const sw_project *project, sw_arena *arena);
 /* A skill's folder in `.swpm/skills`: its name, with `+` for the slash. */
 const char *sw_prefix_folder_name(sw_arena *arena, const char *name);

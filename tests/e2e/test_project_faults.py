@@ -28,10 +28,14 @@ def project(user):
     return user.project
 
 
+def count_receipts(user):
+    return len(user.swpm("receipts", "log", "--json").json)
+
+
 @pytest.mark.parametrize("calls, fault", SWEEPS)
 @pytest.mark.parametrize("command", ["install csv", "update", "remove pdf"])
 def test_a_project_is_old_or_new_and_the_next_command_recovers(user, project, command, calls, fault):
-    old = visible_state(user)
+    old, old_receipts = visible_state(user), count_receipts(user)
     untouched = shutil.copytree(user.folder, user.folder.with_name("untouched"))
     user.swpm(*command.split())
     new = visible_state(user)
@@ -42,7 +46,8 @@ def test_a_project_is_old_or_new_and_the_next_command_recovers(user, project, co
         assert visible_state(user) in ([new] if ended.status == 0 else [old, new]), ended.text
         user.swpm(*(command.split() if visible_state(user) == old else ["install", "--frozen"]))
         assert visible_state(user) == new
-        assert not (project / ".swpm/stage").exists()
+        assert not list(project.glob(".swpm/stage/*"))
+        assert count_receipts(user) > old_receipts
 
 
 @pytest.mark.parametrize("calls, fault", SWEEPS)
@@ -62,6 +67,21 @@ def interrupt_after_journal(user, *arguments):
     kill = ["-e", "trace=renameat2", "-e", "inject=renameat2:signal=KILL:when=1"]
     user.run("strace", "-qq", *kill, "swpm", *arguments, status=-9)
     assert (user.project / ".swpm/journal").exists()
+
+
+def test_the_command_that_finishes_a_change_adds_its_receipt(user, project):
+    interrupt_after_journal(user, "install", "csv")
+    user.swpm("list")
+    (receipt,) = user.swpm("receipts", "log", "csv", "--json").json
+    assert (receipt["kind"], receipt["recovered"]) == ("install", True)
+
+
+def test_an_agents_copy_that_is_lost_along_with_its_record_is_restored(user, project):
+    before = visible_state(user)
+    write_files(project, {".swpm/state": "", ".claude/skills/pdf/SKILL.md": ""})
+    (project / ".claude/skills/pdf/docs/a.md").unlink()
+    user.swpm("install", "--frozen")
+    assert visible_state(user) == before
 
 
 def test_what_the_user_writes_after_a_crash_survives_the_recovery(user, project):

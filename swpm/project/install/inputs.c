@@ -52,13 +52,6 @@ static bool read_text(sw_job *job, const char *name, sw_str *out, sw_error **err
     return true;
 }
 
-const char *sw_job_inputs_digest(sw_job *job, sw_str settings_text, sw_str lock_text)
-{
-    const sw_digest both[] = {sw_sha256(settings_text), sw_sha256(lock_text)};
-    const sw_digest digest = sw_sha256((sw_str){(const char *)both, sizeof both});
-    return sw_arena_text(job->arena, sw_digest_hex(&digest).text);
-}
-
 /* A folder or a package file can change while the lock does not. */
 static bool is_settled(sw_job *job)
 {
@@ -69,7 +62,7 @@ static bool is_settled(sw_job *job)
     SW_EACH (record, &job->old.records)
         if (record->pin.kind == SW_PIN_FOLDER || record->pin.kind == SW_PIN_PACKAGE)
             return false;
-    return sw_equal(job->old.inputs, sw_job_inputs_digest(job, job->settings_text, job->lock_text));
+    return sw_equal(job->old.inputs, sw_prefix_inputs(job->arena, job->settings_text, job->lock_text));
 }
 
 bool sw_job_parse_lock(sw_job *job, sw_error **err)

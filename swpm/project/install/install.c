@@ -6,7 +6,6 @@
 #include "swpm/project/shadows.h"
 #include "swpm/sources/python.h"
 #include "swpm/state/consents.h"
-#include "swpm/state/receipts.h"
 
 static bool (*const steps[])(sw_job *job, sw_error **err) = {
     sw_job_read_project, sw_job_take_agents, sw_job_find_shelves, sw_job_take_skills,
@@ -15,7 +14,7 @@ static bool (*const steps[])(sw_job *job, sw_error **err) = {
 
 static bool changes_nothing(const sw_job *job)
 {
-    if (job->moves.count || job->old.restarted || job->departed.count)
+    if (job->moves.count || job->result->changes.count || job->old.restarted || job->departed.count)
         return false;
     if (!job->old.believed)
         return job->items.count == 0;
@@ -43,31 +42,27 @@ static bool give_consents(sw_job *job, sw_error **err)
     return true;
 }
 
-static bool record_receipts(const sw_job *job, sw_receipt_writer *writer, sw_error **err)
+static sw_plan plan_with_receipts(const sw_job *job)
 {
     static const char *const kinds[] = {"install", "update", "install", "remove"};
-    SW_VEC(sw_receipt) receipts = {0};
+    sw_plan plan = {job->moves};
     SW_EACH (change, &job->result->changes) {
         const sw_pin *pin = change->after ? change->after : change->before;
-        SW_PUSH(job->arena, &receipts,
+        SW_PUSH(job->arena, &plan.receipts,
                 (sw_receipt){kinds[change->kind], job->project->root, pin->name, pin->version, pin->content});
     }
-    return sw_receipt_writer_append(writer, receipts.items, receipts.count, NULL, err);
+    return plan;
 }
 
 static bool commit(sw_job *job, sw_error **err)
 {
-    /* Tried first, so that nothing changes where no receipt can be written. */
-    SW_AUTO(sw_receipt_writer) receipts = NULL;
-    if (job->result->changes.count && (!sw_receipt_writer_open(job->context, &receipts, err) ||
-                                       !sw_receipt_writer_append(receipts, NULL, 0, NULL, err)))
-        return false;
     if (!give_consents(job, err))
         return false;
     if (!changes_nothing(job)) {
         /* Nobody edits the stage, so new copies are known to be right as of now. */
         const bool all_are_new = job->old.records.count == 0;
-        if (!sw_journal_commit(&job->planned, &job->moves, all_are_new ? sw_fingerprint_now() : job->started_at,
+        const sw_plan plan = plan_with_receipts(job);
+        if (!sw_journal_commit(&job->planned, &plan, all_are_new ? sw_fingerprint_now() : job->started_at,
                                &job->committing, err))
             return job->committing ? sw_error_wrap(err, "the change is half made, and the next command will finish it")
                                    : false;
@@ -75,8 +70,6 @@ static bool commit(sw_job *job, sw_error **err)
         sw_details_collect(&job->planned);
         job->project->settings = NULL;
     }
-    if (receipts && !record_receipts(job, receipts, err))
-        return sw_error_wrap(err, "the skills are in place, but their receipts are not");
     return sw_python_sync(job->context, job->project->prefix, job->python, err) ||
            sw_error_wrap(err, "the skills are in place, but their Python packages are not");
 }
@@ -114,7 +107,7 @@ static void withdraw_revoked(const sw_job *failed)
     if (sw_prefix_load(job->project, job->arena, &job->old, &err) &&
         sw_prefix_load(job->project, job->arena, &job->planned, &err) && find_revoked(job, &err) &&
         job->departed.count && sw_job_find_shelves(job, &err) && sw_job_withdraw(job, &err) &&
-        sw_journal_commit(&job->planned, &job->moves, 0, &job->committing, &err))
+        sw_journal_commit(&job->planned, &(sw_plan){job->moves}, 0, &job->committing, &err))
         sw_job_clear_stage(job);
     if (err && job->departed.count)
         sw_context_warn(job->context, "%s", err->messages[0]);

@@ -19,11 +19,11 @@ typedef struct {
 
 /* A folder that holds copies: `.swpm/skills`, or one that agents read. */
 typedef struct {
-    const char *folder; /* Absolute and resolved. */
-    const char *shown;  /* As a record names it. */
-    sw_agents agents;   /* None for the prefix's. */
-    const char *yard;   /* Holds its stage and quarantine, on its own mount. Set with the stage. */
-    const char *stage;
+    const char *folder;           /* Absolute and resolved. */
+    const char *shown;            /* As a record names it. */
+    sw_agents agents;             /* None for the prefix's. */
+    const char *yard;             /* Holds its stage and quarantine, on its own mount. Set with the stage. */
+    const char *stage, *discards; /* Where its new copies are made, and where its old ones go. */
     bool is_new, is_arriving;
     sw_map names; /* Of the copies planned here. */
 } sw_shelf;
@@ -84,22 +84,13 @@ typedef struct {
     sw_strings shadows_to_allow, folders_to_allow;
 } sw_job;
 
-SW_MUST_CHECK bool sw_job_read_project(sw_job *job, sw_error **err); /* inputs.c */
-SW_MUST_CHECK bool sw_job_take_agents(sw_job *job, sw_error **err);  /* request.c */
-SW_MUST_CHECK bool sw_job_find_shelves(sw_job *job, sw_error **err); /* shelves.c */
-SW_MUST_CHECK bool sw_job_take_skills(sw_job *job, sw_error **err);  /* request.c */
-SW_MUST_CHECK bool sw_job_choose(sw_job *job, sw_error **err);       /* choose.c */
-SW_MUST_CHECK bool sw_job_survey(sw_job *job, sw_error **err);       /* survey.c */
-SW_MUST_CHECK bool sw_job_stage(
-    sw_job *job,
-    sw_error **err); /* recognise.c. A checkout may have other line ends and modes, and still hold nobody's work. */
-bool sw_folder_is_checkout_of(const char *folder, const char *ours);
-bool sw_job_is_locked_copy(sw_job *job, const sw_pin *locked, const char *folder);
-
-/* place.c: plans the removal of each copy of the `departed`, and no other change. */
-SW_MUST_CHECK bool sw_job_withdraw(sw_job *job, sw_error **err);
-
-/* stage.c */
+SW_MUST_CHECK bool sw_job_read_project(sw_job *job, sw_error **err);  /* inputs.c */
+SW_MUST_CHECK bool sw_job_take_agents(sw_job *job, sw_error **err);   /* request.c */
+SW_MUST_CHECK bool sw_job_find_shelves(sw_job *job, sw_error **err);  /* shelves.c */
+SW_MUST_CHECK bool sw_job_take_skills(sw_job *job, sw_error **err);   /* request.c */
+SW_MUST_CHECK bool sw_job_choose(sw_job *job, sw_error **err);        /* choose.c */
+SW_MUST_CHECK bool sw_job_survey(sw_job *job, sw_error **err);        /* survey.c */
+SW_MUST_CHECK bool sw_job_stage(sw_job *job, sw_error **err);         /* stage.c */
 SW_MUST_CHECK bool sw_job_review(sw_job *job, sw_error **err);        /* review.c */
 SW_MUST_CHECK bool sw_job_place(sw_job *job, sw_error **err);         /* place.c */
 SW_MUST_CHECK bool sw_job_summarise(sw_job *job, sw_error **err);     /* summary.c */
@@ -108,7 +99,6 @@ SW_MUST_CHECK bool sw_job_write_project(sw_job *job, sw_error **err); /* outputs
 /* inputs.c */
 sw_job *sw_job_new(sw_project *project, const sw_install_options *options, sw_arena *arena, sw_install_result *result);
 SW_MUST_CHECK bool sw_job_parse_lock(sw_job *job, sw_error **err);
-const char *sw_job_inputs_digest(sw_job *job, sw_str settings_text, sw_str lock_text);
 /* A NULL name is the default registry. */
 SW_MUST_CHECK bool sw_job_link(sw_job *job, const char *registry, sw_link **out, sw_error **err);
 /* Whether the user has said that what is at this copy's place may go to quarantine. */
@@ -135,6 +125,15 @@ void sw_job_clear_stage(sw_job *job);
 /* The shelf that a recorded copy is on, which may be one that no agent reads any more. */
 size_t sw_job_shelf_of(sw_job *job, const sw_copy *copy);
 bool sw_shelf_wants(const sw_job *job, const sw_shelf *shelf, const char *name);
+
+/* recognise.c. A checkout may have other line ends and modes, and still hold nobody's work. */
+bool sw_folder_is_checkout_of(const char *folder, const char *ours);
+/* Files that are empty or missing, and no other change: what power loss leaves of a copy and its record. */
+bool sw_changes_are_only_losses(const sw_file_changes *changes);
+bool sw_job_is_locked_copy(sw_job *job, const sw_pin *locked, const char *folder);
+
+/* place.c: plans the removal of each copy of the `departed`, and no other change. */
+SW_MUST_CHECK bool sw_job_withdraw(sw_job *job, sw_error **err);
 
 /* stage.c: unpacks the items that need files into `folder`. */
 SW_MUST_CHECK bool sw_job_unpack(sw_job *job, const char *folder, sw_error **err);

@@ -148,7 +148,7 @@ static bool stage_file(sw_job *job, const char *name, sw_str old_text, sw_str te
                           .becomes = sw_arena_text(job->arena, sw_digest_hex(&after).text)};
     SW_PUSH(job->arena, &job->moves, move);
     struct stat status;
-    return sw_file_write(AT_FDCWD, move.staged, text, 0, err) &&
+    return sw_file_write_in_place(AT_FDCWD, move.staged, text, err) &&
            (stat(move.target, &status) != 0 || chmod(move.staged, status.st_mode & 0777) == 0 ||
             sw_error_set(err, "cannot keep the mode of `%s`", move.target));
 }
@@ -170,7 +170,7 @@ static bool stage_settings_and_lock(sw_job *job, sw_error **err)
         sw_str_equal(sw_buf_view(&before), sw_buf_view(&after)) ? job->lock_text : sw_buf_view(&after);
     if (job->options->frozen && lock_text.data != job->lock_text.data)
         return sw_job_refuse_frozen("it does not pin just what `" SW_PROJECT_FILE "` asks for", err);
-    job->planned.inputs = sw_job_inputs_digest(job, settings_text, lock_text);
+    job->planned.inputs = sw_prefix_inputs(job->arena, settings_text, lock_text);
     job->planned.settings = remember_settings(job, &lock);
     job->python = lock.python;
     return stage_file(job, SW_PROJECT_FILE, job->settings_text, settings_text, err) &&
@@ -192,7 +192,7 @@ static bool stage_details(sw_job *job, sw_error **err)
                           .target =
                               sw_arena_format(job->arena, "%s/" SW_DETAILS_DIR "/%s", job->project->prefix, name)};
     SW_PUSH(job->arena, &job->moves, move);
-    return sw_file_write(AT_FDCWD, move.staged, sw_buf_view(&details), 0, err);
+    return sw_file_write_in_place(AT_FDCWD, move.staged, sw_buf_view(&details), err);
 }
 
 bool sw_job_write_project(sw_job *job, sw_error **err)

@@ -14,7 +14,7 @@ typedef struct {
     size_t shelf, copy;           /* Indexes of the job's shelves and of the record's copies. */
     const sw_copy_report *report; /* On our copy that is there now, if any. */
     const char *staged;
-    bool occupied, already_right, is_checkout; /* Of whatever is there now. */
+    bool occupied, already_right, is_checkout, is_remnant; /* Of whatever is there now. */
 } placement;
 
 typedef struct {
@@ -41,7 +41,7 @@ static bool plan_move(placer *p, size_t shelf_index, const char *target, const c
     if (shelf->is_new) {
         shelf->is_arriving = true;
         target = shelf->folder;
-        staged = sw_path_join(job->arena, shelf->stage, "new");
+        staged = shelf->stage;
     }
     const char *name = sw_path_base(target);
     sw_move move = {.staged = staged, .target = target};
@@ -50,7 +50,7 @@ static bool plan_move(placer *p, size_t shelf_index, const char *target, const c
     if (fate == TO_QUARANTINE)
         SW_PUSH(job->arena, &job->result->quarantined, move.displaced = move.quarantine);
     else if (fate == TO_DISCARD)
-        move.displaced = sw_arena_format(job->arena, "%s/old/%s", shelf->stage, name);
+        move.displaced = sw_path_join(job->arena, shelf->discards, name);
     SW_PUSH(job->arena, &job->moves, move);
     return true;
 }
@@ -203,7 +203,7 @@ static bool prepare(void *user, size_t index, size_t worker, sw_error **err)
     place->staged = item->staged;
     if (copy->for_agent) {
         const char *from = item->staged ? item->staged : sw_copy_folder(job->project, item->record.copies.items, arena);
-        place->staged = sw_arena_format(arena, "%s/new/%s", shelf->stage, sw_path_base(copy->path));
+        place->staged = sw_path_join(arena, shelf->stage, sw_path_base(copy->path));
         if (!sw_agent_copy_make(&item->pin, from, place->staged, arena, copy, &wanted, err))
             return sw_error_wrap(err, "cannot copy `%s` to `%s`", item->pin.name, shelf->shown);
     }
@@ -214,7 +214,9 @@ static bool prepare(void *user, size_t index, size_t worker, sw_error **err)
     place->occupied = status.st_mode != 0;
     const bool is_unknown = !place->report || place->report->condition >= SW_COPY_DAMAGED;
     if (place->occupied && is_unknown && S_ISDIR(status.st_mode) && sw_folder_files(target, arena, &found, NULL)) {
-        place->already_right = sw_file_list_compare(arena, &wanted, &found).count == 0;
+        const sw_file_changes changes = sw_file_list_compare(arena, &wanted, &found);
+        place->already_right = changes.count == 0;
+        place->is_remnant = sw_changes_are_only_losses(&changes);
         place->is_checkout = !place->already_right && !place->report && sw_folder_is_checkout_of(target, place->staged);
     }
     return true;
@@ -253,7 +255,7 @@ static bool put_in_place(placer *p, const placement *place, sw_error **err)
         fate = TO_DISCARD;
     else if (place->report)
         fate = fate_of(p, item, copy, place->report);
-    else if (copy->for_agent && !sw_job_may_displace(job, copy))
+    else if (copy->for_agent && !place->is_remnant && !sw_job_may_displace(job, copy))
         SW_PUSH(job->arena, &p->strangers, copy->path);
     item->restored |= place->report != NULL;
     return plan_move(p, place->shelf, target, place->staged, fate, err);

@@ -35,6 +35,14 @@ bool sw_folder_is_checkout_of(const char *folder, const char *ours)
     return true;
 }
 
+bool sw_changes_are_only_losses(const sw_file_changes *changes)
+{
+    SW_EACH (change, changes)
+        if (!change->before || (change->after && (change->after->size > 0 || change->after->irregular)))
+            return false;
+    return true;
+}
+
 bool sw_job_is_locked_copy(sw_job *job, const sw_pin *locked, const char *folder)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();

@@ -94,7 +94,9 @@ static bool open_prefix(sw_job *job, sw_error **err)
     return (job->made_prefix || sw_dir_make(AT_FDCWD, prefix, 0777, err)) &&
            ((job->old.believed && sw_file_exists(AT_FDCWD, ignore)) ||
             sw_file_write(AT_FDCWD, ignore, SW_STR("*\n"), 0, err)) &&
-           sw_path_remove(AT_FDCWD, job->stage, err) && sw_dir_make(AT_FDCWD, job->stage, 0777, err);
+           (job->made_prefix || sw_dir_empty(AT_FDCWD, job->stage, NULL) ||
+            sw_path_remove(AT_FDCWD, job->stage, err)) &&
+           sw_dir_make(AT_FDCWD, job->stage, 0777, err);
 }
 
 static const char *find_yard(sw_job *job, const char *folder)
@@ -106,6 +108,11 @@ static const char *find_yard(sw_job *job, const char *folder)
     const char *parent = sw_path_parent(job->arena, folder);
     const bool parent_will_do = sw_platform_same_mount(parent, folder) && access(parent, W_OK) == 0;
     return sw_path_join(job->arena, parent_will_do ? parent : folder, FOREIGN_YARD);
+}
+
+static bool clear_foreign_stage(const sw_shelf *shelf, sw_error **err)
+{
+    return sw_path_remove(AT_FDCWD, shelf->stage, err) && sw_path_remove(AT_FDCWD, shelf->discards, err);
 }
 
 bool sw_job_open_stage(sw_job *job, sw_shelf *shelf, sw_error **err)
@@ -122,8 +129,9 @@ bool sw_job_open_stage(sw_job *job, sw_shelf *shelf, sw_error **err)
     const sw_digest id =
         sw_sha256(sw_str_from(sw_arena_format(job->arena, "%s %s", job->project->root, shelf->folder)));
     shelf->stage = sw_arena_format(job->arena, "%s/" STAGE_DIR "/%.16s", shelf->yard, sw_digest_hex(&id).text);
-    return (shelf->yard == job->project->prefix || sw_path_remove(AT_FDCWD, shelf->stage, err)) &&
-           sw_dir_make(AT_FDCWD, sw_path_join(job->arena, shelf->stage, "new"), 0777, err);
+    shelf->discards = sw_arena_format(job->arena, "%s.old", shelf->stage);
+    return (shelf->yard == job->project->prefix || clear_foreign_stage(shelf, err)) &&
+           sw_dir_make(AT_FDCWD, shelf->stage, 0777, err);
 }
 
 void sw_job_clear_stage(sw_job *job)
@@ -131,12 +139,12 @@ void sw_job_clear_stage(sw_job *job)
     SW_EACH (shelf, &job->shelves) {
         if (!shelf->stage || shelf->yard == job->project->prefix)
             continue;
-        sw_path_remove(AT_FDCWD, shelf->stage, NULL);
+        clear_foreign_stage(shelf, NULL);
         rmdir(sw_path_parent(job->arena, shelf->stage));
         rmdir(shelf->yard);
     }
     if (job->made_prefix)
         sw_path_remove(AT_FDCWD, job->project->prefix, NULL);
-    else if (job->stage || job->old.believed)
-        sw_path_remove(AT_FDCWD, sw_path_join(job->arena, job->project->prefix, STAGE_DIR), NULL);
+    else if (job->stage || job->old.believed) /* The folder stays: freeing a block can cost a trip to the disk. */
+        sw_dir_empty(AT_FDCWD, sw_path_join(job->arena, job->project->prefix, STAGE_DIR), NULL);
 }

@@ -225,5 +225,5 @@ bool sw_job_stage(sw_job *job, sw_error **err)
     if (!count_needed(job))
         return sw_job_unpack(job, NULL, err);
     sw_shelf *own = job->shelves.items;
-    return sw_job_open_stage(job, own, err) && sw_job_unpack(job, sw_path_join(job->arena, own->stage, "new"), err);
+    return sw_job_open_stage(job, own, err) && sw_job_unpack(job, own->stage, err);
 }
