@@ -17,6 +17,7 @@ enum {
     MAX_CUES = 256,
     MIN_CUE_BYTES = 4,
     FILTER_BITS = 14,
+    STRIDE_BYTES = 16,
     REACH_BYTES = 4200, /* How far from its cue a match may start or end. */
     EXCERPT_CHARACTERS = 100,
 };
@@ -203,14 +204,29 @@ static void follow_cues(scan *state, uint8_t first, size_t offset)
     }
 }
 
+/* One branch for a whole stride, since nearly all of them hold no cue. */
+static inline bool may_hold_cue(const char *stride)
+{
+    unsigned chains = 0;
+#pragma GCC unroll 8
+    for (size_t offset = 0; offset < STRIDE_BYTES; offset += 2)
+        chains |= table.filter[filter_slot(stride + offset)];
+    return chains;
+}
+
 static void find_ascii_cues(scan *state)
 {
     const sw_str text = state->text;
     size_t offset = 0;
-    for (; offset + MIN_CUE_BYTES <= text.length; offset += 2) {
-        const uint8_t first = table.filter[filter_slot(text.data + offset)];
-        if (first)
-            follow_cues(state, first, offset);
+    while (offset + MIN_CUE_BYTES <= text.length) {
+        while (offset + STRIDE_BYTES + MIN_CUE_BYTES <= text.length && !may_hold_cue(text.data + offset))
+            offset += STRIDE_BYTES;
+        const size_t end = SW_MIN(offset + STRIDE_BYTES, text.length - MIN_CUE_BYTES + 1);
+        for (; offset < end; offset += 2) {
+            const uint8_t first = table.filter[filter_slot(text.data + offset)];
+            if (first)
+                follow_cues(state, first, offset);
+        }
     }
     if (offset + MIN_CUE_BYTES - 1 == text.length) {
         char padded[MIN_CUE_BYTES] = {0};

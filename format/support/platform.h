@@ -17,4 +17,7 @@ int sw_platform_rename_new(int from_dir, const char *from, int to_dir, const cha
 int sw_platform_exchange(int a_dir, const char *a, int b_dir, const char *b);           /* Swaps two in one step. */
 /* Copies from one position to the end, sharing blocks where the file system can. */
 int sw_platform_copy(int from_fd, int to_fd);
+int sw_platform_sync_file_system(int fd); /* All that was written to the one that holds `fd`. */
+/* For a program's main: flushes its output and ends, without the exit handlers in which libraries free memory. */
+_Noreturn void sw_platform_exit(int status);
 int sw_platform_pipe(int fds[2]); /* Both ends close on exec. */

@@ -84,3 +84,18 @@ int sw_platform_pipe(int fds[2])
 {
     return pipe2(fds, O_CLOEXEC);
 }
+
+int sw_platform_sync_file_system(int fd)
+{
+    return syncfs(fd);
+}
+
+void sw_platform_exit(int status)
+{
+#ifdef SW_REPORTS_AT_EXIT
+    exit(status);
+#else
+    fflush(NULL);
+    _exit(status);
+#endif
+}

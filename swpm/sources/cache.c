@@ -63,19 +63,28 @@ static bool dir_for_writing(sw_cache *cache, int *out_fd, sw_error **err)
     return opened;
 }
 
-bool sw_cache_get(sw_cache *cache, const sw_digest *digest, sw_body *out)
+bool sw_cache_peek(sw_cache *cache, const sw_digest *digest, sw_body *out)
 {
     const int dir_fd = dir_for_reading(cache);
-    const sw_digest_text name = sw_digest_hex(digest);
-    SW_AUTO_BODY sw_body body = {0};
     bool found = false;
-    if (dir_fd < 0 || !sw_body_open(dir_fd, name.text, UINT64_MAX, true, &body, &found, NULL) || !found)
-        return false;
+    return dir_fd >= 0 && sw_body_open(dir_fd, sw_digest_hex(digest).text, UINT64_MAX, true, out, &found, NULL) &&
+           found;
+}
+
+bool sw_cache_confirm(sw_cache *cache, const sw_digest *digest, const sw_body *body)
+{
     sw_digest actual;
-    if (!sw_body_digest(&body, &actual, NULL) || !sw_digest_equal(&actual, digest)) {
-        unlinkat(dir_fd, name.text, 0);
+    if (sw_body_digest(body, &actual, NULL) && sw_digest_equal(&actual, digest))
+        return true;
+    unlinkat(dir_for_reading(cache), sw_digest_hex(digest).text, 0);
+    return false;
+}
+
+bool sw_cache_get(sw_cache *cache, const sw_digest *digest, sw_body *out)
+{
+    SW_AUTO_BODY sw_body body = {0};
+    if (!sw_cache_peek(cache, digest, &body) || !sw_cache_confirm(cache, digest, &body))
         return false;
-    }
     *out = sw_body_take(&body);
     return true;
 }

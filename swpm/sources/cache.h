@@ -13,6 +13,9 @@ SW_DEFINE_AUTO(sw_cache, sw_cache_free)
 
 /* False on a miss. A damaged entry is removed. */
 SW_MUST_CHECK bool sw_cache_get(sw_cache *cache, const sw_digest *digest, sw_body *out);
+/* The same in its two steps, for a caller that has other work to do beside the second. */
+SW_MUST_CHECK bool sw_cache_peek(sw_cache *cache, const sw_digest *digest, sw_body *out);
+SW_MUST_CHECK bool sw_cache_confirm(sw_cache *cache, const sw_digest *digest, const sw_body *body);
 bool sw_cache_has(sw_cache *cache, const sw_digest *digest); /* Without reading or checking it. */
 /* The caller has checked that `body` has this digest. A cache that cannot be written is a warning, given once. */
 void sw_cache_put(sw_cache *cache, const sw_digest *digest, sw_body *body);

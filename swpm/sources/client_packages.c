@@ -4,7 +4,7 @@
 #include "keys/registry/submission.h"
 #include "swpm/sources/cache.h"
 
-enum { MAX_BACKLOG = 48, MAX_TILE_BYTES = 256 * SW_DIGEST_BYTES };
+enum { MAX_BACKLOG = 6, TWO_THREADS_BYTES = 1 << 20, MAX_TILE_BYTES = 256 * SW_DIGEST_BYTES };
 
 typedef struct {
     sw_body body;
@@ -48,14 +48,37 @@ bool sw_package_check_arrival(const sw_entry *entry, const sw_body *body, const 
     return sw_error_hint(err, "it was damaged or tampered with; tell whoever keeps that copy of the registry");
 }
 
-static bool use_package(const delivery *job, size_t index, size_t worker, const sw_body *body, sw_error **err)
-{
-    const sw_entry *entry = job->order->wanted[index].entry;
-    SW_AUTO(sw_arena) arena = sw_arena_new();
+/* The registry vouches for the whole file and the publisher for its payload: two passes, which can go side by side. */
+typedef struct {
+    const delivery *job;
+    item *package;
+    const sw_entry *entry;
+    const sw_body *body;
+    sw_arena *arena;
+    bool is_the_logged_file;
     sw_release release;
-    if (!sw_release_open(sw_body_package(body), arena, &release, err) || !sw_entry_check_release(entry, &release, err))
-        return sw_error_wrap(err, "cannot trust `%s` %s", entry->subject, entry->version);
-    return job->order->use(job->order->user, index, worker, &release, err);
+    sw_error *distrust;
+} inspection;
+
+static bool check_file(inspection *look)
+{
+    const delivery *job = look->job;
+    if (!look->package->downloaded)
+        return sw_cache_confirm(job->cache, &look->entry->package_digest, look->body);
+    return sw_package_check_arrival(look->entry, look->body, job->client->places.items[job->place],
+                                    &look->package->failure);
+}
+
+static bool inspect(void *user, size_t pass, size_t worker, sw_error **err)
+{
+    (void)worker, (void)err;
+    inspection *look = user;
+    if (pass == 0)
+        look->is_the_logged_file = check_file(look);
+    else if (!sw_release_open(sw_body_package(look->body), look->arena, &look->release, &look->distrust) ||
+             !sw_entry_check_release(look->entry, &look->release, &look->distrust))
+        sw_error_wrap(&look->distrust, "cannot trust `%s` %s", look->entry->subject, look->entry->version);
+    return true;
 }
 
 /* A package that is missing or wrong fails no job: a later round asks another place for it. */
@@ -65,15 +88,21 @@ static bool work(void *user, size_t index, size_t worker, sw_error **err)
     item *package = &job->items[index];
     const sw_entry *entry = job->order->wanted[index].entry;
     SW_AUTO_BODY sw_body body = sw_body_take(&package->body);
-    if (!package->downloaded && !sw_cache_get(job->cache, &entry->package_digest, &body))
+    if (!package->downloaded && !sw_cache_peek(job->cache, &entry->package_digest, &body))
         return true;
-    if (package->downloaded &&
-        !sw_package_check_arrival(entry, &body, job->client->places.items[job->place], &package->failure))
-        return true;
+    SW_AUTO(sw_arena) arena = sw_arena_new();
+    inspection look = {job, package, entry, &body, arena};
+    const bool inspected = sw_parallel_for_light(2, body.size > TWO_THREADS_BYTES ? 1 : SIZE_MAX, inspect, &look, err);
+    SW_AUTO(sw_error) distrust = look.distrust;
+    if (!inspected || !look.is_the_logged_file)
+        return inspected;
     if (package->downloaded && job->cache)
         sw_cache_put(job->cache, &entry->package_digest, &body);
     package->done = true;
-    return sw_context_proceed(job->client->context, err) && use_package(job, index, worker, &body, err);
+    if (distrust)
+        return sw_error_move(err, &distrust);
+    return sw_context_proceed(job->client->context, err) &&
+           job->order->use(job->order->user, index, worker, &look.release, err);
 }
 
 static bool on_arrival(void *user, size_t request, sw_body *body, sw_error **err)

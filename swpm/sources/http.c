@@ -6,11 +6,11 @@
 #include "swpm/sources/http_transfer.h"
 
 enum {
-    /* A distant server is asked for everything at once, since round trips are the cost. For a near one, the
-     * connections themselves are. */
-    FAR_REQUESTS = 64,
-    NEAR_REQUESTS = 8,
-    NEAR_LATENCY_US = 4000,
+    /* As many requests are kept under way as can be dealt with in one round trip. A distant server is so asked for
+     * everything at once, and a near one costs few connections. */
+    MAX_REQUESTS = 64,
+    MIN_REQUESTS = 4,
+    US_FOR_EACH_REQUEST = 100,
     DEFAULT_STALL_SECONDS = 30,
     MAX_STALL_SECONDS = 3600,
     DEFAULT_RETRIES = 3,
@@ -27,7 +27,7 @@ struct sw_http {
     int64_t least_latency_us; /* 0 until something has been answered. */
     bool told_of_waiting;
     size_t busy;
-    sw_transfer transfers[FAR_REQUESTS];
+    sw_transfer transfers[MAX_REQUESTS];
 };
 
 sw_http *sw_http_new(sw_context *context)
@@ -42,7 +42,7 @@ void sw_http_free(sw_http *http)
 {
     if (!http)
         return;
-    for (size_t i = 0; i < FAR_REQUESTS && http->transfers[i].easy; i++)
+    for (size_t i = 0; i < MAX_REQUESTS && http->transfers[i].easy; i++)
         http->settings.curl->curl_easy_cleanup(http->transfers[i].easy);
     if (http->multi)
         http->settings.curl->curl_multi_cleanup(http->multi);
@@ -81,7 +81,7 @@ static bool start(sw_http *http, sw_error **err)
     http->multi = curl->curl_multi_init();
     if (!http->multi)
         return sw_error_set(err, "cannot start libcurl");
-    curl->curl_multi_setopt(http->multi, CURLMOPT_MAXCONNECTS, (long)FAR_REQUESTS);
+    curl->curl_multi_setopt(http->multi, CURLMOPT_MAXCONNECTS, (long)MAX_REQUESTS);
     return true;
 }
 
@@ -172,7 +172,7 @@ static int resume_waiting(sw_http *http)
 {
     const int64_t now = sw_clock_monotonic_ns();
     int64_t sleep_ms = CANCEL_CHECK_MS;
-    for (sw_transfer *transfer = http->transfers; transfer < http->transfers + FAR_REQUESTS; transfer++) {
+    for (sw_transfer *transfer = http->transfers; transfer < http->transfers + MAX_REQUESTS; transfer++) {
         if (transfer->resume_ns > now)
             sleep_ms = SW_MIN(sleep_ms, (transfer->resume_ns - now) / NS_IN_MS + 1);
         else if (transfer->resume_ns)
@@ -202,8 +202,8 @@ static bool advance(sw_http *http, const sw_http_batch *batch, sw_error **err)
 static bool run_batch(sw_http *http, const sw_http_batch *batch, sw_error **err)
 {
     for (size_t next = 0; next < batch->count || http->busy > 0;) {
-        const size_t width = http->least_latency_us > NEAR_LATENCY_US ? FAR_REQUESTS : NEAR_REQUESTS;
-        while (next < batch->count && http->busy < width) {
+        const size_t width = (size_t)SW_MAX(http->least_latency_us / US_FOR_EACH_REQUEST, MIN_REQUESTS);
+        while (next < batch->count && http->busy < SW_MIN(width, MAX_REQUESTS)) {
             if (!begin_request(http, batch, next++, err))
                 return false;
         }

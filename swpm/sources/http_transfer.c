@@ -14,6 +14,7 @@ enum {
     FIRST_BACK_OFF_MS = 100,
     STALL_BYTES_A_SECOND = 64,
     RECEIVE_BUFFER_BYTES = 96 * 1024,
+    SPOOL_WRITE_BYTES = 128 * 1024,
 };
 
 #define SET(transfer, option, value) (transfer)->settings->curl->curl_easy_setopt((transfer)->easy, option, value)
@@ -29,23 +30,54 @@ static bool has_content(const sw_http_request *request)
     return request->upload || request->content.data;
 }
 
+static void begin_response(sw_transfer *transfer)
+{
+    curl_off_t announced = 0;
+    GET(transfer, CURLINFO_RESPONSE_CODE, &transfer->response.status);
+    GET(transfer, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &announced);
+    if (announced > 0 && announced <= SW_BODY_MEMORY_MAX)
+        sw_buf_reserve(&transfer->response.body.bytes, (size_t)announced);
+}
+
+static bool spool_waiting(sw_transfer *transfer)
+{
+    const bool kept =
+        sw_body_append(&transfer->response.body, sw_buf_view(&transfer->waiting), NULL, &transfer->failure);
+    sw_buf_set_length(&transfer->waiting, 0);
+    return kept;
+}
+
+/* libcurl hands over 16 KiB at a time, and a file takes large writes much faster. */
+static bool keep_received(sw_transfer *transfer, sw_str bytes)
+{
+    if (!transfer->response.body.in_file)
+        return sw_body_append(&transfer->response.body, bytes, transfer->request.spool_dir, &transfer->failure);
+    const size_t room =
+        SPOOL_WRITE_BYTES - (transfer->response.body.size + transfer->waiting.length) % SPOOL_WRITE_BYTES;
+    sw_buf_add(&transfer->waiting, sw_str_slice(bytes, 0, room));
+    if (bytes.length >= room && !spool_waiting(transfer))
+        return false;
+    sw_buf_add(&transfer->waiting, sw_str_slice(bytes, room, bytes.length));
+    return true;
+}
+
 static size_t on_received(const char *data, size_t size, size_t count, void *user)
 {
     sw_transfer *transfer = user;
     sw_body *body = &transfer->response.body;
     const sw_str bytes = {data, size * count};
     if (transfer->response.status == 0)
-        GET(transfer, CURLINFO_RESPONSE_CODE, &transfer->response.status);
+        begin_response(transfer);
     const uint64_t max_bytes = transfer->request.max_bytes ? transfer->request.max_bytes : DEFAULT_MAX_BYTES;
     if (!is_success(transfer->response.status)) {
         transfer->cut_short = body->size + bytes.length > MAX_ERROR_PAGE_BYTES;
         return !transfer->cut_short && sw_body_append(body, bytes, NULL, NULL) ? bytes.length : 0;
     }
-    if (body->size + bytes.length > max_bytes) {
+    if (body->size + transfer->waiting.length + bytes.length > max_bytes) {
         sw_body_refuse_size(transfer->request.url, max_bytes, &transfer->failure);
         return 0;
     }
-    return sw_body_append(body, bytes, transfer->request.spool_dir, &transfer->failure) ? bytes.length : 0;
+    return keep_received(transfer, bytes) ? bytes.length : 0;
 }
 
 static size_t on_upload(char *room, size_t size, size_t count, void *user)
@@ -142,6 +174,7 @@ static void set_connection(sw_transfer *transfer)
 static void forget_attempt(sw_transfer *transfer)
 {
     sw_http_response_release(&transfer->response);
+    sw_buf_release(&transfer->waiting);
     sw_error_clear(&transfer->failure);
     transfer->settings->curl->curl_slist_free_all(SW_STEAL(transfer->headers));
     transfer->uploaded = 0;
@@ -253,7 +286,7 @@ static void explain_failure(const sw_transfer *transfer, CURLcode result, sw_err
 sw_transfer_outcome sw_transfer_judge(sw_transfer *transfer, CURLcode result, int64_t *delay_ms, sw_error **err)
 {
     *delay_ms = 0;
-    if (transfer->failure) {
+    if (transfer->failure || (transfer->waiting.length && !spool_waiting(transfer))) {
         sw_error_move(err, &transfer->failure);
         return SW_TRANSFER_FAILED;
     }

@@ -20,6 +20,7 @@ typedef struct {
     int retries, redirects;
     int64_t resume_ns; /* While it waits to be tried again; else 0. */
     sw_http_response response;
+    sw_buf waiting; /* Received, and not yet in the response's file. */
     uint64_t uploaded;
     sw_error *failure; /* Raised inside a callback. */
     bool cut_short;    /* We stopped reading an error page. */
