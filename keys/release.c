@@ -59,13 +59,6 @@ bool sw_release_check_files(const sw_release *release, const sw_file_list *files
            sw_error_refuse(err, "bad_package", "the package holds fewer files or bytes than it declares");
 }
 
-bool sw_release_unpack(const sw_release *release, sw_package_reader *reader, int dir_fd,
-                       const sw_tree_pass_options *options, sw_arena *arena, sw_file_list *files, sw_error **err)
-{
-    SW_AUTO(sw_tree) tree = sw_release_tree(release, reader);
-    return sw_tree_unpack(tree, dir_fd, options, arena, files, err) && sw_release_check_files(release, files, err);
-}
-
 static sw_strings env_var_names(sw_arena *arena, const sw_skill *skill)
 {
     sw_strings names = {0};

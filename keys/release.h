@@ -38,10 +38,6 @@ SW_MUST_CHECK bool sw_release_open_envelope(sw_str envelope, sw_arena *arena, sw
 sw_tree *sw_release_tree(const sw_release *release, sw_package_reader *reader);
 /* Refuses files that are not the signed ones. */
 SW_MUST_CHECK bool sw_release_check_files(const sw_release *release, const sw_file_list *files, sw_error **err);
-/* sw_tree_unpack, then that check. */
-SW_MUST_CHECK bool sw_release_unpack(const sw_release *release, sw_package_reader *reader, int dir_fd,
-                                     const sw_tree_pass_options *options, sw_arena *arena, sw_file_list *files,
-                                     sw_error **err);
 /* The skill in `tree` (the release's own, an unpacked copy or the files kept from a pass) under the signed name and
  * version. Refuses one whose manifest asks for other dependencies, permissions or variables than were signed. */
 SW_MUST_CHECK bool sw_release_load_skill(const sw_release *release, sw_tree *tree, sw_arena *arena, sw_skill **out,

@@ -22,7 +22,11 @@ static void *prepared(void *memory, size_t size)
 
 void *sw_alloc(size_t size)
 {
-    return prepared(calloc(1, size ? size : 1), size);
+    if (size >= SW_LARGE_PAGE_BYTES) /* Comes zeroed from the system, and may never be touched. */
+        return prepared(calloc(1, size), size);
+    void *memory = checked(malloc(size ? size : 1));
+    sw_prefault(memory, size);
+    return memset(memory, 0, size);
 }
 
 void *sw_realloc(void *memory, size_t size)

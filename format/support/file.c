@@ -1,6 +1,7 @@
 /* Reading, replacing and locking files. */
 #include "format/support/file.h"
 #include "format/support/codec.h"
+#include "format/support/pages.h"
 #include "format/support/platform.h"
 #include "format/support/text.h"
 #include <errno.h>
@@ -17,6 +18,10 @@ static bool too_large(size_t max_bytes, sw_error **err)
 /* Stops at `expected` bytes where that is known, which saves the read that finds the end. */
 static bool read_until_end(int fd, size_t expected, size_t max_bytes, sw_buf *out, sw_error **err)
 {
+    const size_t capacity = out->capacity;
+    char *start = sw_buf_reserve(out, expected + 1);
+    if (out->capacity != capacity)
+        sw_prefault(start, expected);
     for (size_t total = 0;;) {
         const size_t room = expected > total ? expected - total + 1 : 16 * SW_KIB;
         const ssize_t count = read(fd, sw_buf_reserve(out, room), room);

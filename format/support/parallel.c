@@ -12,7 +12,7 @@ struct sw_pool {
     pthread_cond_t changed;
     SW_VEC(size_t) queue;
     size_t taken;
-    pthread_t threads[SW_MAX_WORKERS];
+    sw_thread threads[SW_MAX_WORKERS];
     size_t thread_count, thread_limit, numbered_threads, idle_threads;
     bool closed, failed;
     sw_error *error;
@@ -112,7 +112,7 @@ static void close_pool(sw_pool *pool, bool drop_waiting_jobs)
         continue;
     pthread_mutex_unlock(&pool->mutex);
     while (pool->thread_count)
-        pthread_join(pool->threads[--pool->thread_count], NULL);
+        pthread_join(pool->threads[--pool->thread_count].id, NULL);
 }
 
 bool sw_pool_finish(sw_pool *pool, sw_error **err)

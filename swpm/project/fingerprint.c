@@ -6,7 +6,7 @@
 #include <limits.h>
 
 #define NANOSECONDS 1000000000L
-enum { SLICE_BYTES = 4096 }; /* Of a list of paths: the share of one job. */
+enum { SLICE_BYTES = 1024, SLICES_PER_THREAD = 4 }; /* Of a list of paths: the share of one job. */
 
 static int64_t nanoseconds(struct timespec time)
 {
@@ -27,8 +27,8 @@ static bool add_status(sw_hasher *hasher, const struct stat *status, int64_t set
 }
 
 typedef struct {
-    int fd;
-    sw_str paths;
+    int dir_fd;
+    sw_str folder, paths;
     int64_t settled_before;
     _Atomic uint64_t sum;
 } survey;
@@ -41,25 +41,49 @@ static uint64_t finish(sw_hasher *hasher)
     return start;
 }
 
-/* A slice holds the paths that start within its bytes. Fails, with no error, for a path that has just changed. */
-static bool add_slice(void *user, size_t index, size_t worker, sw_error **err)
+/* Where the first path starts that is not before this offset. */
+static size_t path_start(sw_str paths, size_t offset)
 {
-    (void)worker, (void)err;
-    survey *s = user;
-    sw_str rest = sw_str_slice(s->paths, index ? index * SLICE_BYTES - 1 : 0, SIZE_MAX);
-    if (index)
-        sw_str_cut(rest, *SW_PATH_SEPARATOR, NULL, &rest);
+    sw_str rest = paths;
+    if (offset)
+        sw_str_cut(sw_str_slice(paths, offset - 1, SIZE_MAX), *SW_PATH_SEPARATOR, NULL, &rest);
+    return paths.length - rest.length;
+}
+
+/* The folder that holds all of these paths, with its slash. */
+static sw_str common_folder(sw_str paths)
+{
+    sw_str common, path;
+    sw_str_cut(paths, *SW_PATH_SEPARATOR, &common, NULL);
+    while (sw_str_next(&paths, *SW_PATH_SEPARATOR, &path))
+        while (common.length && (common.length >= path.length || common.data[common.length - 1] != '/' ||
+                                 memcmp(common.data, path.data, common.length) != 0))
+            common.length--;
+    return common;
+}
+
+static bool join(sw_str folder, sw_str path, char out[PATH_MAX])
+{
+    if (folder.length + 1 + path.length >= PATH_MAX)
+        return false;
+    char *end = mempcpy(out, folder.data, folder.length);
+    if (folder.length)
+        *end++ = '/';
+    *(char *)mempcpy(end, path.data, path.length) = '\0';
+    return true;
+}
+
+/* Each path loses its first `skipped` bytes, and is looked for in `folder`. Fails for one that has just changed. */
+static bool add_paths(survey *s, int dir_fd, sw_str folder, sw_str paths, size_t skipped)
+{
     sw_hasher hasher;
     sw_hasher_start(&hasher);
-    for (sw_str next;
-         s->paths.length - rest.length < (index + 1) * SLICE_BYTES && sw_str_next(&rest, *SW_PATH_SEPARATOR, &next);) {
+    for (sw_str next; sw_str_next(&paths, *SW_PATH_SEPARATOR, &next);) {
         char path[PATH_MAX];
-        if (next.length >= sizeof path)
-            return false;
-        memcpy(path, next.data, next.length);
-        path[next.length] = '\0';
         struct stat status;
-        if (fstatat(s->fd, path, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        if (!join(folder, sw_str_slice(next, skipped, SIZE_MAX), path))
+            return false;
+        if (fstatat(dir_fd, path, &status, AT_SYMLINK_NOFOLLOW) != 0)
             status = (struct stat){0};
         if (!add_status(&hasher, &status, s->settled_before))
             return false;
@@ -68,17 +92,31 @@ static bool add_slice(void *user, size_t index, size_t worker, sw_error **err)
     return true;
 }
 
+/* For many paths it pays to open the folder that they share. */
+static bool add_slice(void *user, size_t index, size_t worker, sw_error **err)
+{
+    (void)worker, (void)err;
+    survey *s = user;
+    const sw_str paths = sw_str_slice(s->paths, path_start(s->paths, index * SLICE_BYTES),
+                                      path_start(s->paths, (index + 1) * SLICE_BYTES));
+    const sw_str common = common_folder(paths);
+    char path[PATH_MAX];
+    SW_AUTO_FD int fd = join(s->folder, common, path) ? openat(s->dir_fd, path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+    return fd < 0 ? add_paths(s, s->dir_fd, s->folder, paths, 0) : add_paths(s, fd, SW_STR(""), paths, common.length);
+}
+
 uint64_t sw_fingerprint(int dir_fd, const char *folder, const char *paths, int64_t settled_before)
 {
-    SW_AUTO_FD int fd = folder ? openat(dir_fd, folder, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC) : -1;
     sw_hasher hasher;
     sw_hasher_start(&hasher);
     struct stat status;
-    if (folder && (fd < 0 || fstat(fd, &status) != 0 || !add_status(&hasher, &status, settled_before)))
+    if (folder && (fstatat(dir_fd, folder, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode) ||
+                   !add_status(&hasher, &status, settled_before)))
         return SW_NO_FINGERPRINT;
-    survey s = {fd, sw_str_from(paths), settled_before, finish(&hasher)};
+    survey s = {dir_fd, sw_str_from(folder), sw_str_from(paths), settled_before, finish(&hasher)};
     const size_t slices = s.paths.length / SLICE_BYTES + 1;
-    const bool settled = slices == 1 ? add_slice(&s, 0, 0, NULL) : sw_parallel_for(slices, add_slice, &s, NULL);
+    const bool settled = slices == 1 ? add_paths(&s, dir_fd, s.folder, s.paths, 0)
+                                     : sw_parallel_for_light(slices, SLICES_PER_THREAD, add_slice, &s, NULL);
     return settled ? s.sum : SW_NO_FINGERPRINT;
 }
 

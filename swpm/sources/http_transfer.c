@@ -162,9 +162,12 @@ static void set_connection(sw_transfer *transfer)
     if (!sw_url_is_https(transfer->url))
         return;
     SET(transfer, CURLOPT_PIPEWAIT, 1L); /* One multiplexed connection, if the server has HTTP/2. */
-    /* Without the folder of certificates, libcurl parses their file once and not for each connection. */
-    SET(transfer, CURLOPT_CAPATH, NULL);
     const char *ca_file = transfer->request.ca_file ? transfer->request.ca_file : settings->ca_file;
+    /* The system has its authorities in a folder, where only the one that is needed is read, and in a file, which takes
+     * longer to parse than a whole install. Without the folder, libcurl parses the file once, not for each connection.
+     */
+    transfer->trusts_folder = !ca_file && !settings->needs_bundle;
+    SET(transfer, transfer->trusts_folder ? CURLOPT_CAINFO : CURLOPT_CAPATH, NULL);
     if (ca_file) {
         SET(transfer, CURLOPT_CAINFO, ca_file);
         SET(transfer, CURLOPT_PROXY_CAINFO, ca_file);
@@ -179,7 +182,7 @@ static void forget_attempt(sw_transfer *transfer)
     transfer->settings->curl->curl_slist_free_all(SW_STEAL(transfer->headers));
     transfer->uploaded = 0;
     transfer->resume_ns = 0;
-    transfer->cut_short = false;
+    transfer->cut_short = transfer->trusts_folder = false;
     transfer->detail[0] = '\0';
 }
 
@@ -298,6 +301,10 @@ sw_transfer_outcome sw_transfer_judge(sw_transfer *transfer, CURLcode result, in
         GET(transfer, CURLINFO_REDIRECT_URL, &target);
     if (target)
         return follow_redirect(transfer, target, err) ? SW_TRANSFER_AGAIN : SW_TRANSFER_FAILED;
+    if (result == CURLE_PEER_FAILED_VERIFICATION && transfer->trusts_folder) {
+        transfer->settings->needs_bundle = true; /* People append their own authority to the file alone. */
+        return SW_TRANSFER_AGAIN;
+    }
     if (plan_retry(transfer, result, delay_ms))
         return SW_TRANSFER_AGAIN;
     if (result != CURLE_OK) {

@@ -8,10 +8,11 @@ typedef struct {
     long stall_seconds;
     int retries;
     const char *ca_file, *netrc_file; /* Either may be NULL. */
+    bool needs_bundle;                /* The system's folder of authorities has not sufficed. */
 } sw_transfer_settings;
 
 typedef struct {
-    const sw_transfer_settings *settings;
+    sw_transfer_settings *settings;
     CURL *easy;
     sw_arena *arena; /* NULL while the handle is idle. */
     size_t index;
@@ -24,6 +25,7 @@ typedef struct {
     uint64_t uploaded;
     sw_error *failure; /* Raised inside a callback. */
     bool cut_short;    /* We stopped reading an error page. */
+    bool trusts_folder;
     struct curl_slist *headers;
     char detail[CURL_ERROR_SIZE];
 } sw_transfer;

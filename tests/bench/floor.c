@@ -1,14 +1,18 @@
 /* The least that an install can do, for the benchmark to measure against.
  *
- *     floor stat LIST               stats each listed path
+ *     floor stat LIST               stats each listed path, on all cores
  *     floor fetch LIST              loads libcurl and fetches each listed URL, over one connection
  *     floor unpack LIST OUT [CACHE] hashes, verifies, caches, inflates and writes each listed package, on all cores */
 #include "format/support/file.h"
 #include "format/support/pages.h"
 #include "format/support/parallel.h"
+#include "format/support/platform.h"
 #include "keys/release.h"
+#include "swpm/sources/body.h"
 #include "swpm/sources/curl_library.h"
 #include <stdio.h>
+
+enum { PATHS_PER_JOB = 64, TWO_THREADS_BYTES = 1 << 20 };
 
 typedef struct {
     sw_strings lines;
@@ -16,11 +20,13 @@ typedef struct {
     sw_package_reader *readers[SW_MAX_WORKERS];
 } floor_job;
 
-static bool stat_all(const floor_job *job, sw_error **err)
+static bool stat_some(void *user, size_t index, size_t worker, sw_error **err)
 {
-    SW_EACH (path, &job->lines)
-        if (!sw_file_exists(AT_FDCWD, *path))
-            return sw_error_set(err, "`%s` is missing", *path);
+    (void)worker;
+    const sw_strings *paths = &((floor_job *)user)->lines;
+    for (size_t i = index * PATHS_PER_JOB; i < SW_MIN((index + 1) * PATHS_PER_JOB, paths->count); i++)
+        if (!sw_file_exists(AT_FDCWD, paths->items[i]))
+            return sw_error_set(err, "`%s` is missing", paths->items[i]);
     return true;
 }
 
@@ -46,27 +52,48 @@ static bool fetch_all(const floor_job *job, sw_error **err)
     return multi != NULL;
 }
 
+typedef struct {
+    int cache_fd;
+    sw_arena *arena;
+    sw_body body;
+    sw_digest_text name;
+    sw_release release;
+} package;
+
+/* The publisher's signature and digest; or the registry's digest, and the cache. */
+static bool check(void *user, size_t pass, size_t worker, sw_error **err)
+{
+    (void)worker;
+    package *p = user;
+    sw_digest digest;
+    if (pass == 0)
+        return sw_release_open(sw_body_package(&p->body), p->arena, &p->release, err);
+    if (!sw_body_digest(&p->body, &digest, err))
+        return false;
+    p->name = sw_digest_hex(&digest);
+    SW_AUTO_FD int fd = p->cache_fd < 0 ? -1 : openat(p->cache_fd, p->name.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    return fd < 0 || sw_body_write(&p->body, fd, err);
+}
+
 static bool unpack_one(void *user, size_t index, size_t worker, sw_error **err)
 {
     floor_job *job = user;
     SW_AUTO(sw_arena) arena = sw_arena_new();
-    SW_AUTO_BUF sw_buf bytes = {0};
-    sw_release release;
-    if (!sw_file_read(AT_FDCWD, job->lines.items[index], SW_PACKAGE_MAX_BYTES, &bytes, err) ||
-        !sw_release_open((sw_package_source){.bytes = sw_buf_view(&bytes)}, arena, &release, err))
+    SW_AUTO_BODY sw_body body = {0};
+    bool found;
+    if (!sw_body_open(AT_FDCWD, job->lines.items[index], SW_PACKAGE_MAX_BYTES, true, &body, &found, err))
         return false;
-    const sw_digest digest = sw_sha256(sw_buf_view(&bytes));
-    const sw_digest_text name = sw_digest_hex(&digest);
-    SW_AUTO_FD int cached =
-        job->cache_fd < 0 ? -1 : openat(job->cache_fd, name.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    package p = {job->cache_fd, arena, body};
+    if (!sw_parallel_for_light(2, body.size > TWO_THREADS_BYTES ? 1 : SIZE_MAX, check, &p, err))
+        return false;
     if (!job->readers[worker])
         job->readers[worker] = sw_package_reader_new();
+    SW_AUTO(sw_tree) tree = sw_release_tree(&p.release, job->readers[worker]);
     SW_AUTO_FD int fd = -1;
     sw_file_list files;
-    return (cached < 0 || sw_fd_write_all(cached, sw_buf_view(&bytes), err)) &&
-           sw_dir_make(job->out_fd, name.text, 0777, err) && sw_dir_open(job->out_fd, name.text, &fd, err) &&
-           sw_release_unpack(&release, job->readers[worker], fd, &(sw_tree_pass_options){.threads = true}, arena,
-                             &files, err);
+    return sw_dir_make(job->out_fd, p.name.text, 0777, err) && sw_dir_open(job->out_fd, p.name.text, &fd, err) &&
+           sw_tree_unpack(tree, fd, &(sw_tree_pass_options){.threads = true}, arena, &files, err) &&
+           sw_release_check_files(&p.release, &files, err);
 }
 
 static bool open_new_folder(const char *path, int *fd, sw_error **err)
@@ -84,8 +111,10 @@ static bool run(char **arguments, sw_error **err)
     sw_str rest = sw_buf_view(&list);
     for (sw_str line; sw_str_next_line(&rest, &line);)
         SW_PUSH(arena, &job.lines, sw_arena_str(arena, line));
-    if (!sw_equal(arguments[0], "unpack"))
-        return sw_equal(arguments[0], "stat") ? stat_all(&job, err) : fetch_all(&job, err);
+    if (sw_equal(arguments[0], "stat"))
+        return sw_parallel_for_light(job.lines.count / PATHS_PER_JOB + 1, 2, stat_some, &job, err);
+    if (sw_equal(arguments[0], "fetch"))
+        return fetch_all(&job, err);
     return open_new_folder(arguments[2], &job.out_fd, err) && open_new_folder(arguments[3], &job.cache_fd, err) &&
            sw_parallel_for(job.lines.count, unpack_one, &job, err);
 }
@@ -97,7 +126,7 @@ int main(int argc, char **argv)
     if (argc < 3 || (sw_equal(argv[1], "unpack") && argc < 4))
         return SW_USAGE;
     if (run(argv + 1, &err))
-        return 0;
+        sw_platform_exit(0);
     fprintf(stderr, "floor: %s\n", err ? err->messages[0] : "failed");
     return 1;
 }

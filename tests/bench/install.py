@@ -32,17 +32,20 @@ class Floor:
     def prepare(self, state, trash):
         packages = sorted((self.web / "swpm/packages").rglob("*.swpkg"))
         discard(self.folder / "out", trash)
+        self.cwd = self.swpm.project / ".swpm/skills" if state == "no-op" else self.folder
         if state == "no-op":
-            self.arguments, lines = ["stat", "list"], (self.swpm.project / ".swpm/skills").rglob("*")
+            self.arguments = ["stat", self.folder / "list"]
+            lines = [path.relative_to(self.cwd) for path in self.cwd.rglob("*")]
         elif state != "warm" and len(packages) == 1 and packages[0].stat().st_size < 1 << 20:
-            files = [self.web / "swpm/head", *(self.web / "swpm/tile/0").rglob("1"), *packages]
+            tile = max((self.web / "swpm/tile/0/000.p").iterdir())
+            files = [self.web / "swpm/head", self.web / "swpm/preview", tile, *packages]
             self.arguments, lines = ["fetch", "list"], [f"{self.url}/{path.relative_to(self.web)}" for path in files]
         else:
             self.arguments, lines = ["unpack", "list", "out/skills", *["out/cache"] * (state != "warm")], packages
         (self.folder / "list").write_text("".join(f"{line}\n" for line in lines))
 
     def run(self, flags=()):
-        return timed([BUILD / "tests/floor", *self.arguments], self.folder, {})
+        return timed([BUILD / "tests/floor", *self.arguments], self.cwd, {})
 
 
 def publish(packages, scratch, url, with_peers):

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from support.servers import static_server
@@ -201,12 +202,35 @@ def test_a_proxy_is_used_and_shown_no_credentials_in_the_clear(user, registry):
         assert proxy.credentials() == set()
 
 
-def test_https_needs_a_trusted_authority_and_never_steps_down(user, registry, site):
+@pytest.fixture
+def identity(user):
     certificate, key = user.folder / "certificate.pem", user.folder / "key.pem"
     user.run("openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test", "-days", "2",
              "-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key)
+    return certificate, key
+
+
+@pytest.mark.parametrize("listed_in, status", [("folder", 0), ("file", 0), ("neither", 1)])
+def test_the_systems_authorities_are_found_in_its_folder_or_its_file(user, registry, identity, listed_in, status):
+    authorities = user.folder / "certs"
+    authorities.mkdir()
+    bundle = Path(shutil.copy("/etc/ssl/certs/ca-certificates.crt", authorities))
+    if listed_in == "file":
+        bundle.write_bytes(bundle.read_bytes() + identity[0].read_bytes())
+    if listed_in == "folder":
+        shutil.copy(identity[0], authorities)
+        user.run("openssl", "rehash", authorities)
+    system = ["unshare", "--mount", "--map-root-user", "sh", "-c", 'mount --bind "$0" /etc/ssl/certs && exec "$@"']
+    with static_server(registry, tls=identity, extra="ssl_protocols TLSv1.3;") as server:
+        user.run(*system, authorities, "swpm", "registry", "add", "team", server.url, "--yes", status=status)
+        if status == 0:
+            user.run(*system, authorities, "swpm", "install", "notes", "big")
+
+
+def test_https_needs_a_trusted_authority_and_never_steps_down(user, registry, site, identity):
+    certificate = identity[0]
     extra = f"ssl_protocols TLSv1.3; location /down/ {{ return 302 {site.url}/head; }}"
-    with static_server(registry, tls=(certificate, key), extra=extra) as server:
+    with static_server(registry, tls=identity, extra=extra) as server:
         assert "SWPM_CA_FILE" in user.swpm("registry", "add", "team", server.url, "--yes", status=1).stderr
         user.swpm("registry", "add", "team", server.url, "--yes", "--ca-file", certificate)
         user.swpm("install", "notes", "big")

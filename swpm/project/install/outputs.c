@@ -153,21 +153,28 @@ static bool stage_file(sw_job *job, const char *name, sw_str old_text, sw_str te
             sw_error_set(err, "cannot keep the mode of `%s`", move.target));
 }
 
+/* A lock with other line ends or comments stays as it is. */
+static bool lock_stands(const sw_job *job, sw_str new_text)
+{
+    SW_AUTO_BUF sw_buf as_we_write_it = {0};
+    if (sw_str_equal(job->lock_text, new_text))
+        return true;
+    sw_lock_write(&job->old_lock, &as_we_write_it);
+    return sw_str_equal(sw_buf_view(&as_we_write_it), new_text);
+}
+
 static bool stage_settings_and_lock(sw_job *job, sw_error **err)
 {
     sw_lock lock = {0};
-    SW_AUTO_BUF sw_buf settings = {0}, before = {0}, after = {0};
+    SW_AUTO_BUF sw_buf settings = {0}, after = {0};
     const sw_str start = job->settings_text.length ? job->settings_text : SW_STR(NEW_SETTINGS);
     sw_buf_add(&settings, start);
     if (!make_lock(job, &lock, err) || (!job->options->frozen && !edit_settings(job, &settings, err)))
         return false;
-    /* Compared as we would write them, so that a lock with other line ends or comments stays as it is. */
-    sw_lock_write(&job->old_lock, &before);
     sw_lock_write(&lock, &after);
     const sw_str settings_text =
         sw_str_equal(sw_buf_view(&settings), start) ? job->settings_text : sw_buf_view(&settings);
-    const sw_str lock_text =
-        sw_str_equal(sw_buf_view(&before), sw_buf_view(&after)) ? job->lock_text : sw_buf_view(&after);
+    const sw_str lock_text = lock_stands(job, sw_buf_view(&after)) ? job->lock_text : sw_buf_view(&after);
     if (job->options->frozen && lock_text.data != job->lock_text.data)
         return sw_job_refuse_frozen("it does not pin just what `" SW_PROJECT_FILE "` asks for", err);
     job->planned.inputs = sw_prefix_inputs(job->arena, settings_text, lock_text);

@@ -1,4 +1,5 @@
 /* Compares what is installed with the pins, and decides whose files are needed. */
+#include "format/support/file.h"
 #include "swpm/project/fingerprint.h"
 #include "swpm/project/install/job.h"
 #include "swpm/project/inventory.h"
@@ -32,16 +33,52 @@ static void find_unlocked(sw_job *job)
             SW_PUSH(job->arena, &job->unlocked, pin);
 }
 
+typedef struct {
+    sw_job *job;
+    int *shelf_fds; /* A path from its shelf is the shortest way to a copy's files. */
+} inspection;
+
+static bool is_untouched(const inspection *look, const sw_record *record, const sw_copy *copy)
+{
+    const sw_job *job = look->job;
+    sw_str parent, name;
+    if (job->options->rehash || job->old.restarted || !sw_str_cut_last(sw_str_from(copy->path), '/', &parent, &name))
+        return false;
+    for (size_t i = 0; i < job->shelves.count; i++)
+        if (sw_str_is(parent, job->shelves.items[i].shown))
+            return sw_fingerprint_holds(look->shelf_fds[i], name.data, sw_copy_paths(record, copy), copy->fingerprint);
+    return false;
+}
+
 static bool inspect_copies(void *user, size_t index, size_t worker, sw_error **err)
 {
-    sw_job *job = user;
+    const inspection *look = user;
+    sw_job *job = look->job;
     const sw_item *item =
         index < job->items.count ? &job->items.items[index] : &job->departed.items[index - job->items.count];
-    for (size_t i = 0; item->old && i < item->old->copies.count; i++)
-        if (!sw_copy_inspect(&job->old, item->old, &item->old->copies.items[i], job->options->rehash,
-                             job->worker_arenas[worker], &item->reports[i], err))
+    for (size_t i = 0; item->old && i < item->old->copies.count; i++) {
+        const sw_copy *copy = &item->old->copies.items[i];
+        if (is_untouched(look, item->old, copy))
+            item->reports[i].condition = SW_COPY_INTACT;
+        else if (!sw_copy_inspect(&job->old, item->old, copy, true, job->worker_arenas[worker], &item->reports[i], err))
             return false;
+    }
     return true;
+}
+
+static bool inspect_all(sw_job *job, sw_error **err)
+{
+    if (!job->old.records.count)
+        return true;
+    inspection look = {job, SW_ARENA_ARRAY(job->arena, int, job->shelves.count)};
+    for (size_t i = 0; i < job->shelves.count; i++)
+        if (!sw_dir_open(AT_FDCWD, job->shelves.items[i].folder, &look.shelf_fds[i], NULL))
+            look.shelf_fds[i] = -1; /* No fingerprint holds there. */
+    const bool inspected = sw_parallel_for_light(job->items.count + job->departed.count, SW_FINGERPRINTS_PER_THREAD,
+                                                 inspect_copies, &look, err);
+    for (size_t i = 0; i < job->shelves.count; i++)
+        sw_auto_close(&look.shelf_fds[i]);
+    return inspected;
 }
 
 /* Registries with nothing installed yet are asked anyway, when their packages are fetched. */
@@ -102,9 +139,7 @@ bool sw_job_survey(sw_job *job, sw_error **err)
 {
     pair_with_records(job);
     find_unlocked(job);
-    const size_t count = job->old.records.count ? job->items.count + job->departed.count : 0;
-    if (!sw_parallel_for_light(count, SW_FINGERPRINTS_PER_THREAD, inspect_copies, job, err) ||
-        !look_for_revocations(job, err))
+    if (!inspect_all(job, err) || !look_for_revocations(job, err))
         return false;
     sw_map revocations = {0};
     bool any_needs_files = false;
