@@ -1,16 +1,12 @@
-/* Applies a plan's renames, and finishes those of an interrupted command. */
+/* Writes a plan down before it is carried out, and finishes that of an interrupted command. */
 #include "swpm/project/journal.h"
 #include "format/support/file.h"
 #include "format/support/parallel.h"
 #include "format/support/path.h"
-#include "format/support/platform.h"
-#include "format/support/presence.h"
-#include "format/yaml.h"
 #include "swpm/project/copy.h"
 #include "swpm/project/fields.h"
 #include "swpm/project/fingerprint.h"
 #include <errno.h>
-#include <stdio.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -21,83 +17,6 @@ enum { TAG_HEADER = 'v', TAG_MOVE = 'm', TAG_RECEIPT = 'r', TAG_STATE = 'n' };
 static const char *journal_path(sw_project *project)
 {
     return sw_path_join(project->arena, project->prefix, "journal");
-}
-
-static bool move_folder(const char *from, const char *to, sw_error **err)
-{
-    int result = sw_platform_rename_new(AT_FDCWD, from, AT_FDCWD, to);
-    if (result != 0 && errno == ENOENT && sw_file_exists(AT_FDCWD, from)) {
-        if (!sw_dir_make_parent(AT_FDCWD, to, 0777, err))
-            return false;
-        result = sw_platform_rename_new(AT_FDCWD, from, AT_FDCWD, to);
-    }
-    return result == 0 || sw_error_set_errno(err, errno, "cannot move `%s` to `%s`", from, to);
-}
-
-static bool has_digest(const char *path, const char *hex, bool *has, sw_error **err)
-{
-    SW_AUTO_BUF sw_buf text = {0};
-    if (!sw_file_read_optional(AT_FDCWD, path, SW_YAML_MAX_BYTES, &text, NULL, err))
-        return false;
-    const sw_digest digest = sw_sha256(sw_buf_view(&text));
-    *has = sw_equal(sw_digest_hex(&digest).text, hex);
-    return true;
-}
-
-static bool replace_file(sw_project *project, const sw_move *move, bool late, sw_error **err)
-{
-    bool is_whole = true, is_untouched;
-    if ((late && !has_digest(move->staged, move->becomes, &is_whole, err)) ||
-        !has_digest(move->target, move->replaces, &is_untouched, err))
-        return false;
-    if (!is_whole || !is_untouched) {
-        sw_context_warn(project->context, "`%s` is left as it is, since %s; run the command again", move->target,
-                        is_whole ? "it was edited meanwhile" : "its new text was lost in a crash");
-        return true;
-    }
-    return rename(move->staged, move->target) == 0 ||
-           sw_error_set_errno(err, errno, "cannot replace `%s`", move->target);
-}
-
-static bool set_aside(const sw_move *move, bool late, sw_error **err)
-{
-    const char *aside = late ? move->quarantine : move->displaced;
-    bool already_done = false, occupied = false;
-    if ((late && move->displaced && !move->staged && !sw_path_presence(move->displaced, &already_done, err)) ||
-        (aside && !already_done && !sw_path_presence(move->target, &occupied, err)))
-        return false;
-    return !occupied || move_folder(move->target, aside, err);
-}
-
-static bool apply_move(sw_project *project, const sw_move *move, bool late, sw_error **err)
-{
-    bool pending = true;
-    if (late && move->staged && !sw_path_presence(move->staged, &pending, err))
-        return false;
-    if (!pending)
-        return true;
-    if (move->replaces)
-        return replace_file(project, move, late, err);
-    return set_aside(move, late, err) && (!move->staged || move_folder(move->staged, move->target, err));
-}
-
-/* Power loss may keep only the first of the renames. Where that could part swpm.yaml from the lock, or a copy from its
- * record, the journal has to outlast it. What was only being added, the next install adds again. */
-static bool must_outlast_power_loss(const sw_moves *moves)
-{
-    size_t files = 0;
-    SW_EACH (move, moves)
-        if (move->displaced || (move->replaces && ++files > 1))
-            return true;
-    return false;
-}
-
-static bool apply_moves(sw_project *project, const sw_moves *moves, bool late, sw_error **err)
-{
-    SW_EACH (move, moves)
-        if (!apply_move(project, move, late, err))
-            return false;
-    return !must_outlast_power_loss(moves) || sw_dir_sync(AT_FDCWD, project->root, err);
 }
 
 /* A journal may arrive with a clone, or with a copy of the project, so it is sealed for this user and this folder. */
@@ -121,7 +40,7 @@ static bool sync_plan(sw_project *project, const sw_moves *moves, sw_error **err
     SW_EACH (move, moves)
         if (move->replaces)
             SW_PUSH(project->arena, &paths, move->staged);
-    if (must_outlast_power_loss(moves)) {
+    if (sw_moves_must_outlast_power_loss(moves)) {
         SW_PUSH(project->arena, &paths, journal_path(project));
         SW_PUSH(project->arena, &paths, project->prefix);
     }
@@ -203,7 +122,7 @@ static bool replay(sw_project *project, sw_fields fields, sw_error **err)
     }
     const sw_plan plan = read_plan(project, &fields);
     sw_context_note(project->context, "finishing a change that was interrupted");
-    return apply_moves(project, &plan.moves, true, err) &&
+    return sw_moves_apply(project, &plan.moves, true, err) &&
            sw_prefix_store(project, (sw_str){fields.next_line, (size_t)(fields.end - fields.next_line)}, err) &&
            sw_receipts_record(project->context, plan.receipts.items, plan.receipts.count, err) &&
            remove_journal(project, err);
@@ -297,7 +216,7 @@ bool sw_journal_commit(sw_prefix *state, const sw_plan *plan, int64_t checked_at
         return false;
     }
     *begun = journalled;
-    if (!apply_moves(project, &plan->moves, false, err) ||
+    if (!sw_moves_apply(project, &plan->moves, false, err) ||
         !sw_parallel_for_light(state->records.count, SW_FINGERPRINTS_PER_THREAD, take_fingerprints,
                                &(fingerprinting){state, root_fd, checked_at}, err))
         return false;

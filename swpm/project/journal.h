@@ -1,19 +1,9 @@
 /* The only code that changes a project: a list of renames, written down first, so that any later command can finish it.
  * Everything is prepared in a stage on the same mount as its target. */
 #pragma once
+#include "swpm/project/moves.h"
 #include "swpm/project/prefix.h"
 #include "swpm/state/receipts.h"
-
-/* Paths are absolute. */
-typedef struct {
-    const char *staged; /* Takes the target's place. NULL only removes the target. */
-    const char *target;
-    const char *displaced;  /* Where the folder that was there goes. NULL when there was none, and for a file. */
-    const char *quarantine; /* Where it goes in place of that when we finish late, and it may have been edited. */
-    const char *replaces;   /* For a file: the digest of its old text. Any other text is the user's, and stays. */
-    const char *becomes;    /* The digest of its new text, which power loss may have kept from the stage. */
-} sw_move;
-typedef SW_VEC(sw_move) sw_moves;
 
 typedef struct {
     sw_moves moves;

@@ -1,6 +1,8 @@
 """Install, update, remove and key rotation under kills and failing disks, in crowds, and in odd surroundings."""
 
+import hashlib
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -74,6 +76,33 @@ def test_the_command_that_finishes_a_change_adds_its_receipt(user, project):
     user.swpm("list")
     (receipt,) = user.swpm("receipts", "log", "csv", "--json").json
     assert (receipt["kind"], receipt["recovered"]) == ("install", True)
+
+
+def rewrite_sealed(user, name, edit):
+    """Changes a record of the prefix as another release of swpm would have written it."""
+    path = user.project / ".swpm" / name
+    purpose = f"journal {user.project}" if name == "journal" else "prefix"
+    key = hashlib.blake2b(purpose.encode(), key=(user.state / "seal.key").read_bytes(), digest_size=32).digest()
+    body = edit(path.read_bytes().rpartition(b"seal ")[0])
+    seal = hashlib.blake2b(hashlib.sha256(body).digest(), key=key, digest_size=32).hexdigest()
+    path.write_bytes(body + f"seal {seal}\n".encode())
+
+
+@pytest.mark.parametrize("name", ["state", "journal"])
+def test_a_newer_record_of_the_prefix_is_refused_by_name_and_left_alone(user, project, name):
+    if name == "journal":
+        interrupt_after_journal(user, "install", "csv")
+    rewrite_sealed(user, name, lambda body: re.sub(rb"^v\t\d+", b"v\t99", body))
+    before = snapshot(project)
+    error = user.swpm("install", "--json", status=1).json["error"]
+    assert error["code"] == "newer_format" and f".swpm/{name}" in error["message"]
+    assert snapshot(project) == before
+
+
+def test_a_journal_of_the_first_format_is_finished(user, project):
+    interrupt_after_journal(user, "install", "csv")
+    rewrite_sealed(user, "journal", lambda body: re.sub(rb"(?m)^r\t.*\n", b"", body.replace(b"v\t2", b"v\t1", 1)))
+    assert user.which("csv").is_dir()
 
 
 def test_an_agents_copy_that_is_lost_along_with_its_record_is_restored(user, project):
