@@ -1,7 +1,7 @@
 /* The text of --help. */
 #include "format/support/command_line.h"
 
-enum { LINE_WIDTH = 100, COMMAND_COLUMN = 14, FLAG_COLUMN = 28 };
+enum { LINE_WIDTH = 100, COMMAND_COLUMN = 15, FLAG_COLUMN = 28 };
 
 typedef struct {
     sw_buf *out;
@@ -69,6 +69,9 @@ static void write_program(const help_page *page, const sw_program *program)
     add_heading(page, "Options");
     add_flags(page, program->flags);
     add_row(page, "-V, --version", FLAG_COLUMN, "Show the version");
+    if (program->examples)
+        add_heading(page, "Examples");
+    add_examples(page, program->examples);
     sw_buf_printf(page->out, "\nRun `%s COMMAND --help` for its options and examples.\n", program->name);
 }
 

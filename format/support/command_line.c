@@ -89,6 +89,8 @@ static bool take_word(parser *p, const char *word, sw_error **err)
     sw_arguments *out = p->out;
     if (!out->command && sw_equal(word, "help"))
         out->wants_help = true;
+    else if (!out->command && sw_equal(word, "version"))
+        out->wants_version = true;
     else if (!out->command || (out->command->subcommands && !out->operands.count))
         return choose_command(p, word, err);
     else
@@ -136,6 +138,14 @@ bool sw_arguments_parse(const sw_program *program, int argc, char **argv, sw_are
     if (!out->command && !out->wants_version)
         out->wants_help = true;
     return out->wants_help || out->wants_version || check_operands(&p, err);
+}
+
+bool sw_arguments_mention(int argc, char **argv, const char *flag)
+{
+    for (int i = 1; i < argc && !sw_equal(argv[i], "--"); i++)
+        if (sw_equal(argv[i], flag))
+            return true;
+    return false;
 }
 
 static const sw_flag_use *last_use(const sw_arguments *arguments, const char *flag)

@@ -37,7 +37,8 @@ typedef struct {
     const char *const *groups; /* In the order of the help. Ends in NULL. */
     const sw_command *const *commands;
     size_t command_count;
-    const sw_flag *flags; /* Taken by every command, besides --help. */
+    const sw_flag *flags;       /* Taken by every command, besides --help. */
+    const sw_example *examples; /* Optional first steps, for the help. */
 } sw_program;
 
 typedef struct {
@@ -55,6 +56,8 @@ typedef struct {
 /* Flags and operands may mix, and "--" ends the flags. Failures are usage errors with a near match. */
 SW_MUST_CHECK bool sw_arguments_parse(const sw_program *program, int argc, char **argv, sw_arena *arena,
                                       sw_arguments *out, sw_error **err);
+/* Whether the flag ("--json") is among the words, for a usage error that comes before it has been read. */
+bool sw_arguments_mention(int argc, char **argv, const char *flag);
 bool sw_arguments_has(const sw_arguments *arguments, const char *flag);
 const char *sw_arguments_value(const sw_arguments *arguments, const char *flag); /* The last given, or NULL. */
 sw_strings sw_arguments_values(const sw_arguments *arguments, const char *flag, sw_arena *arena);

@@ -116,16 +116,10 @@ char *sw_error_text(const sw_error *error)
     return sw_buf_take(&text);
 }
 
-/* Further lines are indented, so that quoted text cannot pass for a line of ours. */
 static void render_line(sw_buf *out, const char *label, const char *colour, const char *text)
 {
     sw_buf_printf(out, colour ? "\033[%sm%s\033[0m " : "%s%s ", colour ? colour : "", label);
-    sw_str rest = sw_str_from(text);
-    for (sw_str line; sw_str_next(&rest, '\n', &line);) {
-        sw_text_add_printable(out, line);
-        sw_buf_add_text(out, rest.length ? "\n    " : "");
-    }
-    sw_buf_add_char(out, '\n');
+    sw_text_add_message(out, sw_str_from(text));
 }
 
 void sw_error_render(const sw_error *error, bool colour, sw_buf *out)

@@ -62,6 +62,15 @@ void sw_text_add_printable(sw_buf *out, sw_str text)
     sw_buf_add_bytes(out, pending, (size_t)(text.data - pending));
 }
 
+void sw_text_add_message(sw_buf *out, sw_str text)
+{
+    for (sw_str line; sw_str_next(&text, '\n', &line);) {
+        sw_text_add_printable(out, line);
+        sw_buf_add_text(out, text.length ? "\n    " : "");
+    }
+    sw_buf_add_char(out, '\n');
+}
+
 char *sw_text_summary(sw_arena *arena, sw_str text, size_t max_characters)
 {
     text = sw_str_trim(text);

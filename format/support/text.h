@@ -9,6 +9,8 @@ void sw_text_add_repaired(sw_buf *out, sw_str text); /* What is not UTF-8 become
 
 /* For a terminal: controls other than newline and tab, and marks that reorder or hide text, are spelled out. */
 void sw_text_add_printable(sw_buf *out, sw_str text);
+/* That, and a newline. Further lines are indented, so that quoted text cannot pass for a line of ours. */
+void sw_text_add_message(sw_buf *out, sw_str text);
 /* On one line, each run of white space as one space, cut with an ellipsis at `max_characters` (0: never). */
 char *sw_text_summary(sw_arena *arena, sw_str text, size_t max_characters);
 size_t sw_text_width(sw_str text); /* Terminal columns. */

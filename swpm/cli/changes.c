@@ -1,5 +1,6 @@
 /* The summary of an install, update or removal. */
 #include "swpm/cli/changes.h"
+#include "format/support/path.h"
 #include "format/support/text.h"
 #include <ctype.h>
 
@@ -60,10 +61,11 @@ static void say_headline(cli_context *cli, const sw_install_result *result, bool
                           : dry_run   ? "would "
                                       : "",
                           dry_run ? kinds[kind].verb : kinds[kind].done, counts[kind], sw_plural(counts[kind]));
+    if (!line.length && result->refusal)
+        return;
     if (!line.length)
-        sw_buf_printf(&line, "%s: checked %zu skill%s",
-                      result->refusal || result->agent_folders.count ? "done" : "up to date", result->skill_count,
-                      sw_plural(result->skill_count));
+        sw_buf_printf(&line, "%s: checked %zu skill%s", result->agent_folders.count ? "done" : "up to date",
+                      result->skill_count, sw_plural(result->skill_count));
     line.data[0] = (char)toupper((unsigned char)line.data[0]);
     cli_say(cli, CLI_BOLD, "%s", line.data);
     cli_say(cli, CLI_DIM, dry_run ? "\n" : " in %s\n", cli_elapsed(cli));
@@ -80,11 +82,19 @@ static void say_change(cli_context *cli, const sw_change *change)
             sw_pin_label(cli->arena, pin), pin->source);
 }
 
+/* What an update brings is no summary, so --quiet turns it into a warning. */
+static void say_notable(cli_context *cli, const char *name, const char *notable)
+{
+    if (cli_has_flag(cli, "quiet"))
+        sw_context_warn(cli->context, "%s: %s", name, notable);
+    cli_say(cli, CLI_YELLOW, "! %s: %s\n", name, notable);
+}
+
 static void say_result(cli_context *cli, const sw_install_result *result, bool dry_run)
 {
     SW_EACH (change, &result->changes)
         SW_EACH (notable, &change->notable)
-            cli_say(cli, CLI_YELLOW, "! %s: %s\n", change->name, *notable);
+            say_notable(cli, change->name, *notable);
     say_headline(cli, result, dry_run);
     SW_EACH (change, &result->changes)
         say_change(cli, change);
@@ -93,6 +103,10 @@ static void say_result(cli_context *cli, const sw_install_result *result, bool d
                 sw_strings_join(cli->arena, &result->agent_folders, ", "));
     SW_EACH (path, &result->quarantined)
         cli_say(cli, CLI_PLAIN, "%s in quarantine: %s\n", dry_run ? "Would keep" : "Kept", *path);
+    /* A stray swpm.yaml in a folder above, such as the home, takes in every repository below it. */
+    if (result->changes.count && !cli->project->global &&
+        !sw_equal(cli->project->root, sw_path_resolve(cli->arena, ".")))
+        sw_context_note(cli->context, "the project is `%s`", cli->project->root);
     if (result->lacks_agent)
         sw_context_note(cli->context,
                         "no agent was found here; `swpm install%s --agent claude-code` copies the skills to one, and "
@@ -100,10 +114,21 @@ static void say_result(cli_context *cli, const sw_install_result *result, bool d
                         cli->project->global ? " --global" : "");
 }
 
+static bool check_request(cli_context *cli, const sw_install_options *options, sw_error **err)
+{
+    /* An unset variable in a script must not turn `remove NAME --agent "$ID"` into a removal for all. */
+    SW_EACH (agent, &options->agents)
+        if (!(*agent)[strspn(*agent, ",")])
+            return sw_error_usage(err, "`--agent` is empty") || sw_error_hint(err, "`swpm agents` lists the ids");
+    /* With its swpm.yaml lost, a project would want nothing, and every skill would go. */
+    const bool may_start_project = options->add.count || (options->agents.count && !options->removes_agents);
+    return may_start_project || cli_require_project_file(cli, err);
+}
+
 bool cli_install_and_report(cli_context *cli, const sw_install_options *options, sw_error **err)
 {
     sw_install_result result;
-    if (!sw_project_install(cli->project, options, cli->arena, &result, err))
+    if (!check_request(cli, options, err) || !sw_project_install(cli->project, options, cli->arena, &result, err))
         return false;
     const sw_error *refusal = result.refusal;
     const bool fails = refusal && !options->remove.count;

@@ -34,6 +34,8 @@ bool cli_has_flag(const cli_context *cli, const char *name);
 const char *cli_flag_value(const cli_context *cli, const char *name); /* NULL when absent. */
 sw_strings cli_flag_values(const cli_context *cli, const char *name);
 const char *cli_operand(const cli_context *cli, size_t index); /* NULL past the last. */
+/* For a command that has nothing to work on without a swpm.yaml. */
+SW_MUST_CHECK bool cli_require_project_file(cli_context *cli, sw_error **err);
 
 typedef enum { CLI_PLAIN, CLI_BOLD, CLI_DIM, CLI_GREEN, CLI_RED, CLI_YELLOW, CLI_CYAN } cli_style;
 
@@ -46,6 +48,10 @@ void cli_print_raw(cli_context *cli, sw_str bytes); /* For a format that has esc
 /* Aligned columns on standard output. `cells` holds row after row, the headings first; the last column is cut to
  * the terminal's width. */
 void cli_print_table(cli_context *cli, size_t columns, const sw_strings *cells);
+#define CLI_ADD_ROW(cli, cells, ...)                                                                                   \
+    cli_add_cells(cli, cells, (const char *const[]){__VA_ARGS__},                                                      \
+                  sizeof((const char *const[]){__VA_ARGS__}) / sizeof(const char *))
+void cli_add_cells(cli_context *cli, sw_strings *cells, const char *const *row, size_t count);
 
 const char *cli_elapsed(cli_context *cli); /* "84 ms" */
 /* A yes-or-no question. False when the answer is no, or nobody is there. */

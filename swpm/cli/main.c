@@ -1,6 +1,7 @@
 /* swpm: parses the command line, prepares what the command needs, runs it and picks the exit status. */
 #include "format/support/clock.h"
 #include "format/support/pages.h"
+#include "format/support/screen.h"
 #include "swpm/cli/terminal.h"
 #include <errno.h>
 #include <signal.h>
@@ -16,6 +17,13 @@ static const char *const groups[] = {CLI_GROUP_INSTALL, CLI_GROUP_INSPECT,  CLI_
 static const sw_flag common_flags[] = {
     {.name = "json", .help = "Print one JSON document"},
     {.name = "quiet", .letter = 'q', .help = "Leave out progress, notes and summaries"},
+    {0},
+};
+
+static const sw_example first_steps[] = {
+    {"swpm install sanctions-screen --agent claude-code", "Add a skill; the first one starts the project"},
+    {"swpm install", "After a clone or a pull: get what the lock pins"},
+    {"swpm new meeting-notes", "Write a skill of your own"},
     {0},
 };
 
@@ -64,17 +72,11 @@ static bool run(cli_context *cli, sw_error **err)
         cli_print(cli, CLI_PLAIN, "swpm " SW_VERSION "\n");
     else if (cli->arguments.wants_help) {
         SW_AUTO_BUF sw_buf help = {0};
-        sw_help_write(cli->program, &cli->arguments, cli_colour_wanted(STDOUT_FILENO), &help);
+        sw_help_write(cli->program, &cli->arguments, sw_screen_wants_colour(STDOUT_FILENO), &help);
         cli_print_raw(cli, sw_buf_view(&help));
     } else if (!run_command(cli, err))
         return false;
     return (fflush(stdout) == 0 && !ferror(stdout)) || sw_error_set_errno(err, errno, "cannot write the output");
-}
-
-/* A usage error may come before the flag has been read. */
-static bool mentions_json(int argc, char **argv)
-{
-    return sw_strings_contain(&(sw_strings){(const char **)argv, (size_t)argc, 0}, "--json");
 }
 
 int main(int argc, char **argv)
@@ -85,13 +87,14 @@ int main(int argc, char **argv)
                                 .groups = groups,
                                 .commands = cli_commands,
                                 .command_count = cli_command_count,
-                                .flags = common_flags};
+                                .flags = common_flags,
+                                .examples = first_steps};
     SW_AUTO(sw_arena) arena = sw_arena_new();
     SW_AUTO(sw_error) err = NULL;
     cli_context cli = {.arena = arena, .program = &program, .started_ns = sw_clock_monotonic_ns()};
     const bool parsed = sw_arguments_parse(&program, argc, argv, arena, &cli.arguments, &err);
     cli.operands = cli.arguments.operands;
-    cli.json = parsed ? cli_has_flag(&cli, "json") : mentions_json(argc, argv);
+    cli.json = parsed ? cli_has_flag(&cli, "json") : sw_arguments_mention(argc, argv, "--json");
     cli.interactive = isatty(STDIN_FILENO) && isatty(STDERR_FILENO);
     cli.terminal = cli_terminal_new(arena, cli.json || cli_has_flag(&cli, "quiet"));
     if (!isatty(STDERR_FILENO))

@@ -1,11 +1,11 @@
-/* All that swpm writes to and asks of the terminal: colour, progress, tables and questions. */
+/* All that swpm writes to the terminal: colour, progress, tables and messages. */
 #include "swpm/cli/terminal.h"
 #include "format/support/clock.h"
 #include "format/support/map.h"
+#include "format/support/screen.h"
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
-#include <termios.h>
 #include <unistd.h>
 
 enum { PROGRESS_DELAY_NS = 150000000, PROGRESS_INTERVAL_NS = 50000000, BAR_WIDTH = 30, MAX_COLUMNS = 16 };
@@ -18,31 +18,15 @@ struct cli_terminal {
     sw_map warned;
 };
 
-static bool is_capable_terminal(int fd)
-{
-    return !sw_equal(getenv("TERM"), "dumb") && isatty(fd);
-}
-
-bool cli_colour_wanted(int fd)
-{
-    const char *no_colour = getenv("NO_COLOR");
-    return !(no_colour && *no_colour) && is_capable_terminal(fd);
-}
-
-static void free_arena(void *arena)
-{
-    sw_arena_free(arena);
-}
-
 struct cli_terminal *cli_terminal_new(sw_arena *arena, bool quiet)
 {
     struct cli_terminal *terminal = SW_ARENA_NEW(arena, struct cli_terminal);
     *terminal = (struct cli_terminal){.mutex = PTHREAD_MUTEX_INITIALIZER,
-                                      .arena = sw_arena_own(arena, sw_arena_new(), free_arena),
+                                      .arena = sw_arena_new_child(arena),
                                       .quiet = quiet,
-                                      .colour_out = cli_colour_wanted(STDOUT_FILENO),
-                                      .colour_err = cli_colour_wanted(STDERR_FILENO),
-                                      .draws_progress = !quiet && is_capable_terminal(STDERR_FILENO),
+                                      .colour_out = sw_screen_wants_colour(STDOUT_FILENO),
+                                      .colour_err = sw_screen_wants_colour(STDERR_FILENO),
+                                      .draws_progress = !quiet && sw_screen_is_capable(STDERR_FILENO),
                                       .next_progress_ns = sw_clock_monotonic_ns() + PROGRESS_DELAY_NS};
     return terminal;
 }
@@ -121,6 +105,12 @@ void cli_print_json(cli_context *cli, json_t *document)
     json_decref(document);
 }
 
+void cli_add_cells(cli_context *cli, sw_strings *cells, const char *const *row, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        SW_PUSH(cli->arena, cells, row[i]);
+}
+
 void cli_print_table(cli_context *cli, size_t columns, const sw_strings *cells)
 {
     size_t widths[MAX_COLUMNS] = {0}, used = 0;
@@ -191,8 +181,7 @@ void cli_show_event(void *user, const sw_event *event)
         SW_AUTO_BUF sw_buf line = {0};
         add_styled(&line, terminal->colour_err, warning ? CLI_YELLOW : CLI_CYAN,
                    sw_str_from(warning ? "warning: " : "note: "));
-        sw_text_add_printable(&line, sw_str_from(event->text));
-        sw_buf_add_char(&line, '\n');
+        sw_text_add_message(&line, sw_str_from(event->text));
         write_to(terminal, stderr, sw_buf_view(&line));
         fflush(stderr);
     }
@@ -207,38 +196,11 @@ void cli_show_error(cli_context *cli, const sw_error *error)
         cli_print_json(cli, json_pack("{s:o}", "error", sw_error_to_json(error)));
 }
 
-bool cli_ask(void *user, const char *question, bool secret, sw_buf *answer)
+void cli_show_prompt(cli_context *cli, const char *question)
 {
     SW_AUTO_BUF sw_buf prompt = {0};
     sw_text_add_printable(&prompt, sw_str_trim(sw_str_from(question)));
     sw_buf_add_char(&prompt, ' ');
-    struct termios modes;
-    const bool hidden = secret && tcgetattr(STDIN_FILENO, &modes) == 0;
-    if (hidden) {
-        struct termios silent = modes;
-        silent.c_lflag = (silent.c_lflag & ~(tcflag_t)ECHO) | ECHONL;
-        tcsetattr(STDIN_FILENO, TCSANOW, &silent);
-    }
-    write_to(((cli_context *)user)->terminal, stderr, sw_buf_view(&prompt));
+    write_to(cli->terminal, stderr, sw_buf_view(&prompt));
     fflush(stderr);
-    char byte = 0;
-    while (read(STDIN_FILENO, &byte, 1) == 1 && byte != '\n')
-        sw_buf_add_char(answer, byte);
-    if (hidden)
-        tcsetattr(STDIN_FILENO, TCSANOW, &modes);
-    return byte == '\n';
-}
-
-bool cli_confirm(cli_context *cli, const char *format, ...)
-{
-    SW_AUTO_BUF sw_buf question = {0}, answer = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    sw_buf_vprintf(&question, format, arguments);
-    va_end(arguments);
-    sw_buf_add_text(&question, " [y/N]");
-    if (!cli->interactive || !cli_ask(cli, question.data, false, &answer))
-        return false;
-    const sw_str word = sw_str_trim(sw_buf_view(&answer));
-    return sw_str_is_ignoring_case(word, "y") || sw_str_is_ignoring_case(word, "yes");
 }

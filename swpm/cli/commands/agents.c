@@ -14,17 +14,13 @@ static void print_json(cli_context *cli, const sw_agents *agents, const sw_strin
 
 static void print_table(cli_context *cli, const sw_agents *agents, const sw_strings *detected)
 {
-    static const char *const headings[] = {"AGENT", "DETECTED", "IN A PROJECT", "FOR THE USER"};
     sw_strings cells = {0};
-    for (size_t i = 0; i < SW_COUNT(headings); i++)
-        SW_PUSH(cli->arena, &cells, headings[i]);
-    SW_EACH (agent, agents) {
-        SW_PUSH(cli->arena, &cells, agent->id);
-        SW_PUSH(cli->arena, &cells, sw_strings_contain(detected, agent->id) ? "yes" : "");
-        SW_PUSH(cli->arena, &cells, agent->project_dir);
-        SW_PUSH(cli->arena, &cells, agent->user_dir ? agent->user_dir : "-");
-    }
-    cli_print_table(cli, SW_COUNT(headings), &cells);
+    CLI_ADD_ROW(cli, &cells, "AGENT", "DETECTED", "IN A PROJECT", "FOR THE USER");
+    const size_t columns = cells.count;
+    SW_EACH (agent, agents)
+        CLI_ADD_ROW(cli, &cells, agent->id, sw_strings_contain(detected, agent->id) ? "yes" : "", agent->project_dir,
+                    agent->user_dir ? agent->user_dir : "-");
+    cli_print_table(cli, columns, &cells);
 }
 
 static bool agents_run(void *invocation, sw_error **err)

@@ -1,6 +1,4 @@
 /* swpm install */
-#include "format/support/file.h"
-#include "format/support/path.h"
 #include "swpm/cli/changes.h"
 #include "swpm/cli/picker.h"
 
@@ -21,12 +19,6 @@ static bool install_run(void *invocation, sw_error **err)
     if (options.frozen && (options.add.count || options.agents.count))
         return sw_error_usage(err, "--frozen installs the project as it is, and so takes no SPEC or --agent") ||
                sw_error_hint(err, "leave --frozen out to change the project");
-    if (!options.add.count && !options.agents.count && !cli->project->global &&
-        !sw_file_exists(AT_FDCWD, sw_path_join(cli->arena, cli->project->root, SW_PROJECT_FILE))) {
-        sw_error_raise(err, SW_FAILED, "no_project", "there is no `" SW_PROJECT_FILE "` in `%s` or above it",
-                       cli->project->root);
-        return sw_error_hint(err, "name a skill to start one, as in `swpm install sanctions-screen`");
-    }
     return cli_install_and_report(cli, &options, err);
 }
 

@@ -3,19 +3,16 @@
 
 static void show_table(cli_context *cli, const sw_installed_list *skills)
 {
-    static const char *const headings[] = {"NAME", "VERSION", "TIER", "SOURCE", "DESCRIPTION"};
     sw_strings cells = {0};
-    for (size_t i = 0; i < SW_COUNT(headings); i++)
-        SW_PUSH(cli->arena, &cells, headings[i]);
+    CLI_ADD_ROW(cli, &cells, "NAME", "VERSION", "TIER", "SOURCE", "DESCRIPTION");
+    const size_t columns = cells.count;
     SW_EACH (item, skills) {
         const sw_installed *skill = *item;
-        const char *const row[] = {skill->name,
-                                   skill->record ? sw_pin_label(cli->arena, &skill->record->pin) : skill->version,
-                                   sw_tier_name(skill->tier), cli_installed_source(cli, skill), skill->description};
-        for (size_t i = 0; i < SW_COUNT(row); i++)
-            SW_PUSH(cli->arena, &cells, row[i]);
+        CLI_ADD_ROW(cli, &cells, skill->name,
+                    skill->record ? sw_pin_label(cli->arena, &skill->record->pin) : skill->version,
+                    sw_tier_name(skill->tier), cli_installed_source(cli, skill), skill->description);
     }
-    cli_print_table(cli, SW_COUNT(headings), &cells);
+    cli_print_table(cli, columns, &cells);
 }
 
 static bool list_run(void *invocation, sw_error **err)

@@ -10,13 +10,12 @@ static bool outdated_run(void *invocation, sw_error **err)
 {
     cli_context *cli = invocation;
     sw_offers offers = {0};
-    if (!sw_project_outdated(cli->project, cli->arena, &offers, err))
+    if (!cli_require_project_file(cli, err) || !sw_project_outdated(cli->project, cli->arena, &offers, err))
         return false;
-    static const char *const columns[] = {"NAME", "CURRENT", "WANTED", "LATEST", "STATE"};
     SW_AUTO(json_t) rows = json_array();
     sw_strings cells = {0};
-    for (size_t i = 0; i < SW_COUNT(columns); i++)
-        SW_PUSH(cli->arena, &cells, columns[i]);
+    CLI_ADD_ROW(cli, &cells, "NAME", "CURRENT", "WANTED", "LATEST", "STATE");
+    const size_t columns = cells.count;
     SW_EACH (offer, &offers) {
         if (offer->freshness == SW_UP_TO_DATE)
             continue;
@@ -24,16 +23,16 @@ static bool outdated_run(void *invocation, sw_error **err)
         json_array_append_new(rows, json_pack("{s:s, s:s, s:s?, s:s?, s:s, s:o}", "name", offer->pin->name, "current",
                                               current, "wanted", offer->wanted, "latest", offer->latest, "state", state,
                                               "note", sw_json_from_text(offer->note)));
-        const char *const row[] = {offer->pin->name, current, offer->wanted, offer->latest,
-                                   offer->note ? sw_arena_format(cli->arena, "%s: %s", state, offer->note) : state};
-        for (size_t i = 0; i < SW_COUNT(row); i++)
-            SW_PUSH(cli->arena, &cells, row[i] ? row[i] : "-");
+        CLI_ADD_ROW(cli, &cells, offer->pin->name, current, offer->wanted ? offer->wanted : "-",
+                    offer->latest ? offer->latest : "-",
+                    offer->note ? sw_arena_format(cli->arena, "%s: %s", state, offer->note) : state);
     }
     if (cli->json)
         cli_print_json(cli, json_incref(rows));
-    else if (json_array_size(rows))
-        cli_print_table(cli, SW_COUNT(columns), &cells);
-    else
+    else if (json_array_size(rows)) {
+        cli_print_table(cli, columns, &cells);
+        cli_say(cli, CLI_DIM, "`swpm update` moves to WANTED, and `swpm install NAME@latest` to LATEST\n");
+    } else
         cli_say(cli, CLI_PLAIN, "Up to date: checked %zu skill%s\n", offers.count, sw_plural(offers.count));
     return true;
 }
