@@ -6,7 +6,7 @@ export PYTHON=/usr/bin/python3
 
 # need GROUP...: installs what scripts/packages/GROUP*.txt list and the machine lacks.
 need() {
-    local group lists=() missing sudo=()
+    local group lists=() missing sudo=() services service
     for group; do lists+=(scripts/packages/"$group"*.txt); done
     mapfile -t missing < <(comm -23 <(sed 's/#.*//' "${lists[@]}" | xargs -n 1 | sort -u) \
         <(dpkg-query -W -f '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort -u))
@@ -14,9 +14,15 @@ need() {
     echo "Installing ${missing[*]}" >&2
     ((EUID == 0)) || sudo=(sudo)
     "${sudo[@]}" apt-get update -qq
-    # The web servers are for tests to start; none should come up as a service.
+    # The web servers are for tests to start. None may come up as a service, now or at the next boot.
+    services=$(ls /etc/init.d)
     "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive SYSTEMD_OFFLINE=1 RUNLEVEL=1 \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    for service in apache2 fcgiwrap lighttpd nginx; do
+        if [[ -e /etc/init.d/$service ]] && ! grep -qx "$service" <<<"$services"; then
+            "${sudo[@]}" /usr/sbin/update-rc.d "$service" disable
+        fi
+    done
 }
 
 # compile FOLDER [TARGET...]: the folder's name chooses the kind of build.

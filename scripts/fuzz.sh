@@ -1,18 +1,35 @@
 #!/usr/bin/env bash
-# Runs one libFuzzer target under ASan and UBSan. Inputs that break it are left in build-fuzz/findings/.
+# Runs one libFuzzer target, or all, under ASan and UBSan. Inputs that break one are left in build-fuzz/findings/.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source scripts/common.sh
 
-target=${1:?name a target of tests/fuzz/}
+mapfile -t targets < <(basename -s _fuzz.c tests/fuzz/*_fuzz.c)
+if [[ ${1:-} != all ]]; then
+    if [[ ! -f tests/fuzz/${1:-}_fuzz.c ]]; then
+        echo "error: name \`all\`, or one of: ${targets[*]}" >&2
+        exit 2
+    fi
+    targets=("$1")
+fi
+seconds=${2:-600}
+length=-max_total_time=$seconds
+((seconds)) || length=-runs=0 # Only the inputs that are kept.
+
 need build fuzz
-compile build-fuzz "${target}_fuzz"
-corpora=("build-fuzz/corpus/$target")
-[[ ! -d tests/fuzz/corpus/$target ]] || corpora+=("tests/fuzz/corpus/$target")
-mkdir -p "${corpora[0]}" build-fuzz/findings
-log=build-fuzz/$target.log
+compile build-fuzz "${targets[@]/%/_fuzz}"
 status=0
-"build-fuzz/fuzz/${target}_fuzz" -max_total_time="${2:-600}" -print_final_stats=1 \
-    -artifact_prefix="build-fuzz/findings/$target-" "${corpora[@]}" 2>"$log" || status=$?
-if ((status)); then tail -n 60 "$log"; else grep -E '^Done ' "$log"; fi
+for target in "${targets[@]}"; do
+    corpora=("build-fuzz/corpus/$target")
+    [[ ! -d tests/fuzz/corpus/$target ]] || corpora+=("tests/fuzz/corpus/$target")
+    mkdir -p "${corpora[0]}" build-fuzz/findings
+    log=build-fuzz/$target.log
+    if "build-fuzz/fuzz/${target}_fuzz" "$length" -print_final_stats=1 \
+        -artifact_prefix="build-fuzz/findings/$target-" "${corpora[@]}" 2>"$log"; then
+        echo "$target: $(grep -E '^Done ' "$log")"
+    else
+        status=1
+        tail -n 60 "$log"
+    fi
+done
 exit "$status"

@@ -12,7 +12,10 @@ build_with_vectors
 umask 022 # So that every user of the machine can enter the folders.
 sudo=()
 mkdir -p "$prefix" 2>/dev/null && [[ -w $prefix ]] || sudo=(sudo)
+touch build/install_manifest.txt # If root made it, the next installation by its user would fail.
 "${sudo[@]}" cmake --install build --prefix "$prefix" >/dev/null
+list=$prefix/share/doc/swpm/installed-files
+printf '%s\n' "$(<build/install_manifest.txt)" "$list" | "${sudo[@]}" tee "$list" >/dev/null
 if [[ $prefix == /usr || $prefix == /usr/local ]]; then "${sudo[@]}" ldconfig; fi
 
 echo "Installed $("$prefix/bin/swpm" --version) in $prefix" >&2

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 TOOLS = Path(os.environ.get("SWPM_TEST_TOOLS", Path.home() / ".cache" / "swpm-dev"))
+NEED_NODE_20 = ("skills@", "@modelcontextprotocol/client@")  # Debian 12 has Node.js 18.
 
 
 def _install_once(name, command):
@@ -34,7 +35,13 @@ def conda_tool(package, program=None):
     return folder / "bin" / (program or package)
 
 
+def _node_version():
+    return int(subprocess.check_output(["node", "-p", "parseInt(process.versions.node)"]))
+
+
 def npm_modules(*packages):
     """The node_modules folder that holds these packages; their programs are in its .bin."""
+    if packages[0].startswith(NEED_NODE_20) and _node_version() < 20:
+        pytest.skip(f"needs Node.js 20 to run {packages[0]}")
     install = ["npm", "install", "--no-audit", "--no-fund", "--loglevel=error", "--prefix"]
     return _install_once("npm-" + "-".join(packages), lambda to: [*install, to, *packages]) / "node_modules"
