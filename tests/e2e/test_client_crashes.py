@@ -5,13 +5,13 @@ import shutil
 
 import pytest
 from support import registry_wire as wire
-from support.faults import SWEEPS, each_fault
+from support.faults import CLIENT_SWEEPS, each_fault
 from support.user import snapshot, write_skill
 
 pytestmark = pytest.mark.unsanitized
 
 
-@pytest.mark.parametrize("calls, fault", SWEEPS)
+@pytest.mark.parametrize("calls, fault", CLIENT_SWEEPS)
 @pytest.mark.parametrize("name", ["folder", "stick.tar"])
 def test_a_mirror_is_old_or_new_and_the_next_run_completes_it(user, new_user, name, calls, fault):
     registry, mirror = user.new_registry(), user.folder / name
@@ -33,7 +33,7 @@ def test_a_mirror_is_old_or_new_and_the_next_run_completes_it(user, new_user, na
         assert readable_packages() == new
 
 
-@pytest.mark.parametrize("calls, fault", SWEEPS)
+@pytest.mark.parametrize("calls, fault", CLIENT_SWEEPS)
 def test_a_publication_is_whole_or_absent_and_can_be_repeated(user, calls, fault):
     registry = user.new_registry()
     user.publish("first")
@@ -46,7 +46,7 @@ def test_a_publication_is_whole_or_absent_and_can_be_repeated(user, calls, fault
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("calls, fault", SWEEPS)
+@pytest.mark.parametrize("calls, fault", CLIENT_SWEEPS)
 def test_the_embedded_registry_is_made_by_the_next_command(user, calls, fault):
     for _ in each_fault(user, calls, fault, "owner", "list", "sanctions-screen"):
         assert len(user.swpm("owner", "list", "sanctions-screen", "--json").json) == 1

@@ -2,13 +2,12 @@
 
 import json
 import os
-import re
 import struct
 
 import pytest
 from support.packages import MAGIC, forge, member, zstd
 from support.unruly import Exchange, unruly_server
-from support.user import ROOT, write_files, write_skill
+from support.user import write_files, write_skill
 
 pytestmark = pytest.mark.unsanitized  # ASan reserves terabytes of address space.
 
@@ -116,11 +115,3 @@ def test_arguments_too_large_or_too_deep(user):
     grow(user.project / "huge.json")
     assert "16 MiB" in refused(user, "run", "hello", "--args", "@huge.json")
     assert "depth" in refused(user, "run", "hello", "--args", "-", input="[" * 1_000_000)
-
-
-def test_every_link_of_the_page_leads_to_a_heading():
-    links = re.findall(r"\]\(([^)#]+)(?:#([^)]+))?\)", (ROOT / "docs" / "limits.md").read_text())
-    assert len(links) > 20
-    for page, anchor in links:
-        headings = re.findall(r"(?m)^#+ (.*)", (ROOT / "docs" / page).read_text())
-        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (page, anchor)

@@ -18,9 +18,17 @@ def test_the_examples_of_a_page_run(user, page):
     user.run("bash", "-exc", "".join(examples(page)))
 
 
-def test_every_link_between_pages_holds():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!\w+:|#)([^)#]+)", page.read_text())]
-    assert links and [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_every_link_between_pages_leads_to_its_file_and_heading():
+    links = [(page, *link) for page in PAGES for link in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)", page.read_text())]
+    assert len(links) > 100
+    for page, path, anchor in links:
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), (page.name, path, anchor)
 
 
 @pytest.mark.unsanitized

@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from support.faults import SWEEPS, each_fault
-from support.user import BUILD, User, snapshot, visible_state, write_files, write_skill
+from support import servers
+from support.faults import CLIENT_SWEEPS, each_fault
+from support.user import BIN, BUILD, User, snapshot, visible_state, write_files, write_skill
 
 pytestmark = pytest.mark.unsanitized
 
@@ -34,7 +35,7 @@ def count_receipts(user):
     return len(user.swpm("receipts", "log", "--json").json)
 
 
-@pytest.mark.parametrize("calls, fault", SWEEPS)
+@pytest.mark.parametrize("calls, fault", CLIENT_SWEEPS)
 @pytest.mark.parametrize("command", ["install csv", "update", "remove pdf"])
 def test_a_project_is_old_or_new_and_the_next_command_recovers(user, project, command, calls, fault):
     old, old_receipts = visible_state(user), count_receipts(user)
@@ -52,7 +53,7 @@ def test_a_project_is_old_or_new_and_the_next_command_recovers(user, project, co
         assert count_receipts(user) > old_receipts
 
 
-@pytest.mark.parametrize("calls, fault", SWEEPS)
+@pytest.mark.parametrize("calls, fault", CLIENT_SWEEPS)
 def test_a_rotation_loses_no_key_and_can_be_repeated(user, calls, fault):
     user.new_registry()
     user.publish("pdf")
@@ -123,6 +124,20 @@ def test_what_the_user_writes_after_a_crash_survives_the_recovery(user, project)
     assert [path.read_text() for path in project.rglob("notes.txt")] == ["mine"]
 
 
+@pytest.mark.parametrize("name", ["state", "journal"])
+def test_a_prefix_that_a_newer_swpm_sealed_is_refused_by_name(user, project, name):
+    if name == "journal":
+        interrupt_after_journal(user, "install", "pdf@1.1")
+    path, purpose = project / ".swpm" / name, "prefix" if name == "state" else f"journal {project}"
+    key = hashlib.blake2b(purpose.encode(), key=(user.state / "seal.key").read_bytes(), digest_size=32).digest()
+    body = re.sub(rb"^v\t\d+", b"v\t99", path.read_bytes().rpartition(b"seal ")[0])
+    seal = hashlib.blake2b(hashlib.sha256(body).digest(), key=key, digest_size=32).hexdigest()
+    path.write_bytes(body + f"seal {seal}\n".encode())
+    before = snapshot(project)
+    assert user.swpm("install", "--json", status=1).json["error"]["code"] == "newer_format"
+    assert snapshot(project) == before
+
+
 def test_power_loss_that_empties_what_was_not_synced_loses_nothing(user, project):
     settings = (project / "swpm.yaml").read_text()
     interrupt_after_journal(user, "install", "pdf@1.1")
@@ -145,6 +160,15 @@ def test_a_prefix_whose_files_come_back_empty_is_restored(user, project, lost):
     user.swpm("audit")
 
 
+def all_at_once(user, commands, folders):
+    processes = [
+        user.start("swpm", *command.split(), cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        for command, folder in zip(commands, folders)
+    ]
+    said = [process.communicate()[1] for process in processes]
+    assert len(processes) == 16 and [text for text, process in zip(said, processes) if process.returncode] == []
+
+
 @pytest.mark.parametrize("shared", ["project", "cache"])
 def test_sixteen_processes_at_once(user, shared):
     user.new_registry()
@@ -155,16 +179,30 @@ def test_sixteen_processes_at_once(user, shared):
     folders = [user.project if shared == "project" else user.folder / f"project-{name}" for name in names]
     for folder in folders:
         folder.mkdir(exist_ok=True)
-    processes = [
-        user.start("swpm", "install", name, "--agent", "cursor", cwd=folder, stderr=subprocess.PIPE)
-        for name, folder in zip(names, folders)
-    ]
-    assert [text for process in processes if (text := process.communicate()[1]) and process.returncode] == []
+    all_at_once(user, [f"install {name} --agent cursor" for name in names], folders)
     for name, folder in zip(names, folders):
         assert (folder / ".agents/skills" / name / "SKILL.md").exists()
     for folder in set(folders):
         user.swpm("install", "--frozen", cwd=folder)
     user.swpm("receipts", "verify")
+
+
+def test_sixteen_processes_that_read_and_change_one_project_see_only_whole_states(user, project):
+    user.publish("old")
+    user.swpm("install", "old")
+    commands = ["install csv", "update", "remove old", "install sanctions-screen --registry local"]
+    readers = ["install --frozen", "list", "which pdf", "audit", "tree", "info pdf"]
+    all_at_once(user, [*readers, *commands, *readers], [project] * 16)
+    locked = {skill["name"]: skill["version"] for skill in user.swpm("tree", "--json").json}
+    assert locked == {"csv": "1.0.0", "pdf": "1.1.0", "sanctions-screen": "1.2.0"}
+    user.swpm("audit")
+
+
+def test_sixteen_processes_make_one_embedded_registry(user):
+    folders = [write_files(user.folder / f"project-{number}", {"README": ""}) for number in range(16)]
+    all_at_once(user, ["install sanctions-screen@1.2"] * 16, folders)
+    for folder in folders:
+        user.swpm("audit", cwd=folder)
 
 
 def test_ctrl_c_leaves_the_project_as_it_was(user, project):
@@ -175,8 +213,8 @@ def test_ctrl_c_leaves_the_project_as_it_was(user, project):
 
 
 def test_a_cache_and_an_agent_folder_on_another_file_system(user, project):
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as other:
-        assert os.stat(other).st_dev != project.stat().st_dev
+    elsewhere = next(place for place in ("/dev/shm", "/var/tmp") if os.stat(place).st_dev != project.stat().st_dev)
+    with tempfile.TemporaryDirectory(dir=elsewhere) as other:
         shutil.rmtree(user.state / "cache")
         os.mkdir(f"{other}/cache")
         (user.state / "cache").symlink_to(f"{other}/cache")
@@ -196,14 +234,32 @@ def test_a_skewed_clock_neither_blocks_a_restore_nor_hides_an_edit(user, project
     assert "docs/a.md" in user.run(*skewed, "install", env=real_stat).stderr
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="needs to become another user")
+def test_a_clock_that_is_far_ahead_of_a_servers_is_named(user):
+    folder = user.new_registry()
+    user.publish("pdf")
+    skewed = ["faketime", "-f", "+400d", "swpm"]
+    with servers.serve(BIN / "swpm-registry", folder) as server:
+        user.add_registry(server.url)
+        assert "clock" in user.run(*skewed, "install", "pdf", status=3).stderr
+        newer = write_skill(user.folder / "pdf", version="2.0.0")
+        assert "clock" in user.run(*skewed, "publish", newer, status=3).stderr
+        user.swpm("publish", newer)
+        user.swpm("install", "pdf@2")
+
+
 def test_an_ordinary_user_works_and_a_read_only_home_is_explained():
     with tempfile.TemporaryDirectory() as folder:
         user = User(folder)
         for part in ("bin", "share"):
             shutil.copytree(BUILD / part, user.folder / part)
-        subprocess.run(["chown", "-R", "nobody", folder], check=True)
-        swpm = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", user.folder / "bin/swpm"]
+        swpm = [user.folder / "bin/swpm"]
+        if os.geteuid() == 0:
+            subprocess.run(["chown", "-R", "nobody", folder], check=True)
+            swpm = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", *swpm]
+        user.home.chmod(0o555)
+        assert "SWPM_HOME" in user.run(*swpm, "install", "sanctions-screen@1.2", status=1).stderr
+        assert snapshot(user.project) == {}
+        user.home.chmod(0o755)
         user.run(*swpm, "install", "sanctions-screen@1.2")
         subprocess.run(["chmod", "-R", "a-w", user.home], check=True)
         for command in ("install", "list", "which sanctions-screen", "audit"):

@@ -7,7 +7,7 @@ import pytest
 from support import registry_wire as wire
 from support import servers
 from support.registry_wire import Key, Requests, release
-from support.user import snapshot
+from support.user import snapshot, write_files
 
 ALICE, THIEF = Key(), Key()
 
@@ -39,12 +39,14 @@ def test_changing_any_one_byte_gives_a_refusal_or_the_right_skill(registry, user
     choose = random.Random(1)
     with servers.static_server(registry.directory) as server:
 
+        settings = f"registry: team\nregistries:\n  team: {{location: {server.url}, id: '{identity}'}}\n"
+
         def install_as_newcomer():
+            """From a project that names the registry, so that each try is one process."""
             newcomer = new_user("newcomer")
-            result = newcomer.swpm("registry", "add", "team", server.url, "--id", identity, status=None)
-            if result.status == 0:
-                result = newcomer.swpm("install", "pdf", status=None)
-            outcome = (result.status, snapshot(newcomer.project, [".swpm"])) if result.status else installed(newcomer)
+            before = snapshot(write_files(newcomer.project, {"swpm.yaml": settings}))
+            status = newcomer.swpm("install", "pdf", status=None).status
+            outcome = (status, snapshot(newcomer.project) == before) if status else installed(newcomer)
             shutil.rmtree(newcomer.folder)
             return outcome
 
@@ -56,8 +58,9 @@ def test_changing_any_one_byte_gives_a_refusal_or_the_right_skill(registry, user
                 sound = path.read_bytes()
                 for at in choose.sample(range(len(sound)), samples or len(sound)):
                     path.write_bytes(sound[:at] + bytes([sound[at] ^ 1 << at % 8]) + sound[at + 1 :])
-                    assert install_as_newcomer() == ("The real one." if name == "preview" else (3, {})), (name, at)
+                    assert install_as_newcomer() == ("The real one." if name == "preview" else (3, True)), (name, at)
                 path.write_bytes(sound)
+                print(f"changed {samples or len(sound)} bytes of {name}")
             return names
 
         read = change_each_file_that_is_read(set())

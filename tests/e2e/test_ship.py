@@ -47,6 +47,14 @@ def test_an_installed_prefix_works_wherever_it_is_moved(user, prefix):
     assert [path for path in prefix.rglob("*") if not path.stat().st_mode & 0o004] == []
 
 
+def test_dev_install_takes_a_relative_prefix_and_lists_what_to_remove(user):
+    subprocess.run([ROOT / "dev", "install", "local"], cwd=user.folder, check=True, capture_output=True)
+    prefix = user.folder / "local"
+    install_run_and_audit(user, prefix)
+    user.run("xargs", "-d", "\n", "rm", input=(prefix / "share/doc/swpm/installed-files").read_text())
+    assert [path for path in prefix.rglob("*") if not path.is_dir()] == []
+
+
 def test_no_installed_program_depends_on_the_checkout(prefix):
     for program in (prefix / "bin").iterdir():
         assert str(BUILD).encode() not in program.read_bytes()
@@ -122,10 +130,11 @@ def test_an_unknown_shell_is_named(user):
     assert "bash, zsh or fish" in user.swpm("completions", "csh", status=2).stderr
 
 
-@pytest.mark.parametrize("program", sorted(BIN.glob("swpm*")), ids=lambda path: path.name)
+@pytest.mark.parametrize("program", [*sorted(BIN.glob("swpm*")), BUILD / "lib/libswpm.so"], ids=lambda path: path.name)
 def test_programs_are_hardened(user, program):
     facts = user.run("readelf", "-W", "--dynamic", "--program-headers", "--syms", program).stdout
-    for fact in (r"Flags:.* NOW.* PIE", "GNU_RELRO", r"GNU_STACK.* RW ", "__stack_chk_fail", r"__\w+_chk\b"):
+    flags = "Flags:.* NOW" if program.suffix == ".so" else "Flags:.* NOW.* PIE"
+    for fact in (flags, "GNU_RELRO", r"GNU_STACK.* RW ", "__stack_chk_fail", r"__\w+_chk\b"):
         assert re.search(fact, facts), fact
     assert "RUNPATH" not in facts and "RPATH" not in facts
 

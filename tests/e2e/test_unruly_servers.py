@@ -117,8 +117,11 @@ def test_retry_after_is_obeyed(user, site):
     assert time.monotonic() - started >= 1
 
 
-def test_a_stalled_server_is_given_up(user, site):
-    site.faults["head"] = Exchange.stall
+@pytest.mark.parametrize(
+    "path, stall", [("head", Exchange.stall), pytest.param("packages/", Exchange.stall_halfway, marks=pytest.mark.slow)]
+)
+def test_a_stalled_server_is_given_up(user, site, path, stall):
+    site.faults[path] = stall
     error = failed_install(user, 1, env={"SWPM_HTTP_TIMEOUT": 1, "SWPM_HTTP_RETRIES": 0}, timeout=25)
     assert "too long" in error["message"] and "SWPM_HTTP_TIMEOUT" in error["hint"]
     assert "whole number" in failed_install(user, 2, env={"SWPM_HTTP_TIMEOUT": "1m"})["message"]

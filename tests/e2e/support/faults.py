@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 from collections import Counter
 
 import pytest
@@ -16,6 +17,8 @@ SWEEPS = [
         for fault in ("signal=KILL", "error=ENOSPC", "error=EIO")
     ),
 ]
+# The server has no handler for Ctrl-C, so to it that is one more kill.
+CLIENT_SWEEPS = [*SWEEPS, pytest.param(CHANGING_CALLS, "signal=INT", id="ctrl-c", marks=pytest.mark.slow)]
 
 
 def sweep(traced, calls, fault, start, at_least=4):
@@ -52,5 +55,5 @@ def each_fault(user, calls, fault, *arguments):
         return under_strace(user, options, arguments)
 
     for ended in sweep(traced, calls, fault, user.folder):
-        assert ended.status in (0, 1, 3, -9), ended.text
+        assert ended.status in (0, 1, 3, -signal.SIGKILL, -signal.SIGINT), ended.text
         yield ended

@@ -57,6 +57,10 @@ class Exchange(BaseHTTPRequestHandler):
         self.site.closing.wait(STALL_SECONDS)
         self.close_connection = True
 
+    def stall_halfway(self) -> None:
+        self.cut_off()
+        self.stall()
+
     def flood(self, status: int = 200) -> None:
         """Sends until the client hangs up."""
         self.send_response(status)
