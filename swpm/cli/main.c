@@ -1,6 +1,7 @@
 /* swpm: parses the command line, prepares what the command needs, runs it and picks the exit status. */
 #include "format/support/clock.h"
 #include "format/support/pages.h"
+#include "format/support/platform.h"
 #include "format/support/screen.h"
 #include "swpm/cli/terminal.h"
 #include <errno.h>
@@ -79,9 +80,8 @@ static bool run(cli_context *cli, sw_error **err)
     return (fflush(stdout) == 0 && !ferror(stdout)) || sw_error_set_errno(err, errno, "cannot write the output");
 }
 
-int main(int argc, char **argv)
+static int run_command_line(int argc, char **argv)
 {
-    sw_prefer_steady_heap();
     const sw_program program = {.name = "swpm",
                                 .summary = "Signed, versioned skills for AI agents",
                                 .groups = groups,
@@ -108,4 +108,10 @@ int main(int argc, char **argv)
     sw_project_free(cli.project);
     sw_context_free(cli.context);
     return cli.exit_status;
+}
+
+int main(int argc, char **argv)
+{
+    sw_prefer_steady_heap();
+    sw_platform_exit(run_command_line(argc, argv));
 }

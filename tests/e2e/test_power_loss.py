@@ -57,7 +57,6 @@ def test_the_disk_loses_what_was_not_synced_and_keeps_what_was(disk, names_survi
 
 
 @pytest.mark.parametrize("command", ["install csv", "update", "remove pdf"])
-@pytest.mark.xfail(reason="not yet recovered from")
 def test_a_project_is_old_or_new_and_the_next_install_restores_its_files(disk, user, each_cut, command):
     user.new_registry()
     user.publish("pdf", files={"docs/a.md": "one"})
