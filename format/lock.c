@@ -90,8 +90,9 @@ bool sw_lock_parse(sw_str text, sw_arena *arena, sw_lock *out, sw_error **err)
     json_t *document = NULL;
     if (!sw_yaml_parse_map(text, &(sw_yaml_options){.text_keys = text_keys}, &document, err))
         return sw_error_hint(err, "%s, then run `swpm install`",
-                             sw_find_conflict_marker(text) ? "keep either side of each conflict"
-                                                           : "restore it from version control or delete it");
+                             sw_find_conflict_marker(text)
+                                 ? "take one side whole, as with `git checkout --theirs swpm.lock`"
+                                 : "restore it from version control or delete it");
     sw_json_own(arena, document);
     const json_int_t version = json_integer_value(json_object_get(document, "version"));
     if (version > LOCK_VERSION) {

@@ -42,10 +42,11 @@ static void print_json(cli_context *cli, const sw_install_result *result, bool d
     json_t *changes = json_array();
     SW_EACH (change, &result->changes)
         json_array_append_new(changes, change_to_json(change));
-    cli_print_json(cli,
-                   json_pack("{s:o, s:I, s:o, s:o, s:b}", "changes", changes, "skills", (json_int_t)result->skill_count,
-                             "agent_folders", sw_json_from_strings(&result->agent_folders), "quarantined",
-                             sw_json_from_strings(&result->quarantined), "dry_run", dry_run));
+    cli_print_json(cli, json_pack("{s:o, s:I, s:o, s:o, s:o, s:b}", "changes", changes, "skills",
+                                  (json_int_t)result->skill_count, "agent_folders",
+                                  sw_json_from_strings(&result->agent_folders), "quarantined",
+                                  sw_json_from_strings(&result->quarantined), "allowed",
+                                  sw_json_from_strings(&result->allowed), "dry_run", dry_run));
 }
 
 static void say_headline(cli_context *cli, const sw_install_result *result, bool dry_run)
@@ -101,6 +102,8 @@ static void say_result(cli_context *cli, const sw_install_result *result, bool d
     if (result->agent_folders.count)
         cli_say(cli, CLI_PLAIN, "%s %s\n", dry_run ? "Would update" : "Updated",
                 sw_strings_join(cli->arena, &result->agent_folders, ", "));
+    SW_EACH (name, &result->allowed)
+        cli_say(cli, CLI_YELLOW, "%s the takeover of `%s`\n", dry_run ? "Would allow" : "Allowed", *name);
     SW_EACH (path, &result->quarantined)
         cli_say(cli, CLI_PLAIN, "%s in quarantine: %s\n", dry_run ? "Would keep" : "Kept", *path);
     /* A stray swpm.yaml in a folder above, such as the home, takes in every repository below it. */

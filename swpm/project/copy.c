@@ -125,3 +125,8 @@ const char *sw_copy_changes_text(sw_arena *arena, const sw_file_changes *changes
         SW_PUSH(arena, &parts, sw_arena_format(arena, "and %zu more", changes->count - parts.count));
     return sw_strings_join(arena, &parts, ", ");
 }
+
+const char *sw_copy_changes_line(sw_arena *arena, const sw_copy *copy, const sw_file_changes *changes)
+{
+    return sw_arena_format(arena, "in `%s`: %s", copy->path, sw_copy_changes_text(arena, changes));
+}

@@ -30,3 +30,5 @@ SW_MUST_CHECK bool sw_copy_inspect(const sw_prefix *prefix, const sw_record *rec
                                    sw_arena *arena, sw_copy_report *out, sw_error **err);
 /* "`SKILL.md` (edited), `notes.txt` (added)", cut short after a few. */
 const char *sw_copy_changes_text(sw_arena *arena, const sw_file_changes *changes);
+/* The same after "in `PATH`: ". */
+const char *sw_copy_changes_line(sw_arena *arena, const sw_copy *copy, const sw_file_changes *changes);

@@ -49,6 +49,7 @@ typedef struct {
     size_t skill_count;        /* In the project afterwards. */
     sw_strings agent_folders;  /* That received or lost a copy, as the project sees them. */
     sw_strings quarantined;    /* Absolute. */
+    sw_strings allowed;        /* The names whose takeover `allow_shadow` has accepted. */
     bool lacks_agent;          /* Skills were added, and the project has chosen no agent. */
     /* A skill is revoked or taken over. All else was done, and it was put out of the agents' reach. The arena's. */
     sw_error *refusal;

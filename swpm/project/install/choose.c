@@ -1,5 +1,4 @@
 /* Settles the pins: the lock's where they still answer what is wanted, and otherwise the resolver's choice. */
-#include "format/name.h"
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "format/version.h"
@@ -10,13 +9,7 @@ typedef struct {
     sw_job *job;
     sw_map sources; /* By name: the items that come from no registry. */
     sw_map homes;   /* By name: the link that a name comes from. */
-    sw_map updated; /* The names whose pins may move. */
 } chooser;
-
-static bool may_move(const chooser *c, const char *name)
-{
-    return c->job->options->update_all || sw_map_find(&c->updated, name);
-}
 
 /* A name comes from one registry: the one that the project names for it, else the lock's, else its dependent's. */
 static bool find_home(chooser *c, const char *name, const char *dependent, sw_link **out, sw_error **err)
@@ -43,7 +36,7 @@ static const sw_pin *find_kept_pin(const chooser *c, const char *name, const sw_
 {
     const sw_pin *locked = sw_lock_find(&c->job->old_lock, name);
     const bool kept = locked && locked->kind == SW_PIN_REGISTRY && sw_equal(locked->source, home->config->name);
-    return kept && !may_move(c, name) ? locked : NULL;
+    return kept && !sw_job_updates(c->job, name) ? locked : NULL;
 }
 
 static bool explain_unknown_name(sw_job *job, const char *name, const char *dependent, const sw_link *home,
@@ -210,22 +203,26 @@ static bool load_ahead(chooser *c, const sw_dependencies *wanted, sw_error **err
     return true;
 }
 
-static bool check_publisher(sw_job *job, const sw_item *item, sw_error **err)
+static bool check_publisher(sw_job *job, sw_item *item, sw_error **err)
 {
     const sw_pin *locked = item->locked;
     if (!locked || !locked->publisher || !item->pin.publisher || sw_equal(locked->publisher, item->pin.publisher) ||
         job->options->accept_publisher)
         return true;
     sw_public_key pinned;
-    bool follows = false;
-    if (item->entry && (!sw_public_key_parse(sw_str_from(locked->publisher), &pinned, err) ||
-                        !sw_client_publisher_follows(item->link->client, &pinned, item->entry, &follows, err)))
+    if (item->entry &&
+        (!sw_public_key_parse(sw_str_from(locked->publisher), &pinned, err) ||
+         !sw_client_publisher_follows(item->link->client, &pinned, item->entry, &item->handed_over, err)))
         return false;
-    if (follows)
+    if (item->handed_over)
         return true;
     sw_error_refuse(err, "publisher_changed",
                     "`%s` %s is signed by %s, but `" SW_LOCK_FILE "` pins the publisher %s, who did not hand it over",
                     item->pin.name, item->pin.version, item->pin.publisher, locked->publisher);
+    /* On an update of everything, the flag would accept every other change of publisher too. */
+    if (job->options->update_all)
+        return sw_error_hint(err, "check with its publisher, then run `swpm update %s%s --accept-publisher`",
+                             item->pin.name, job->project->global ? " --global" : "");
     return sw_error_hint(err, "check with its publisher, then run the command again with --accept-publisher");
 }
 
@@ -277,20 +274,6 @@ static bool check_homes(chooser *c, const sw_item *item, sw_error **err)
     return true;
 }
 
-static bool note_updated_names(chooser *c, sw_error **err)
-{
-    sw_job *job = c->job;
-    SW_EACH (typed, &job->options->update) {
-        const char *name;
-        if (!sw_name_parse(sw_str_from(*typed), job->arena, &name, err))
-            return false;
-        if (!sw_lock_find(&job->old_lock, name) && !sw_wants_find(&job->wants, name))
-            return sw_job_refuse_unknown(job, name, err);
-        sw_map_put(job->arena, &c->updated, name, c);
-    }
-    return true;
-}
-
 static bool list_wanted(chooser *c, sw_dependencies *out, sw_error **err)
 {
     sw_job *job = c->job;
@@ -300,11 +283,10 @@ static bool list_wanted(chooser *c, sw_dependencies *out, sw_error **err)
             continue;
         if (want->source) {
             sw_item *item = SW_ARENA_NEW(job->arena, sw_item);
-            if (!sw_job_pin_source(job, want, may_move(c, want->name), item, err))
+            if (!sw_job_pin_source(job, want, sw_job_updates(job, want->name), item, err))
                 return sw_error_wrap(err, "cannot get `%s`", want->name);
             sw_map_put(job->arena, &c->sources, want->name, item);
-        } else if (sw_equal(want->range, "latest") && want->changed)
-            sw_map_put(job->arena, &c->updated, want->name, c);
+        }
         SW_PUSH(job->arena, out, (sw_dependency){want->name, want->source ? NULL : want->range ? want->range : "*"});
     }
     return true;
@@ -334,7 +316,7 @@ bool sw_job_choose(sw_job *job, sw_error **err)
     chooser c = {.job = job};
     sw_dependencies wanted = {0};
     sw_solution solution;
-    if (!note_updated_names(&c, err) || !list_wanted(&c, &wanted, err) || !load_ahead(&c, &wanted, err) ||
+    if (!list_wanted(&c, &wanted, err) || !load_ahead(&c, &wanted, err) ||
         !sw_resolve(&wanted, &(sw_provider){offer, &c}, job->arena, &solution, err))
         return false;
     job->items.items = SW_ARENA_ARRAY(job->arena, sw_item, solution.count);

@@ -46,6 +46,7 @@ typedef struct {
     sw_strings remarks;   /* Of the loader and the scan. */
     bool revoked, barred; /* Barred: kept from the agents. */
     bool restored;
+    bool handed_over; /* Its publisher is new, and follows from the locked one. */
 } sw_item;
 
 typedef struct {
@@ -67,6 +68,7 @@ typedef struct {
     SW_VEC(sw_link *) links;
 
     sw_map wants;
+    sw_map updated;     /* The names that were typed for an update. */
     sw_map fetched;     /* By name: items whose source was read for the command line. */
     sw_map collections; /* By source: the commits fetched so far. */
     sw_strings agent_ids, typed_agents;
@@ -108,8 +110,12 @@ const char *sw_job_recorded_path(sw_job *job, const char *path);
 sw_want *sw_job_want(sw_job *job, const char *name); /* The project's, made if need be, for a skill that was typed. */
 bool sw_job_refuse_frozen(const char *why, sw_error **err);
 
-/* request.c: for a name that the project does not ask for. */
-bool sw_job_refuse_unknown(sw_job *job, const char *name, sw_error **err);
+/* request.c */
+bool sw_job_refuse_unknown(sw_job *job, const char *name,
+                           sw_error **err);               /* A name that the project does not ask for. */
+bool sw_job_updates(const sw_job *job, const char *name); /* Whether its pin may move. */
+/* Whether the command adds or updates that skill by name, or is about the whole project. */
+bool sw_job_is_about(const sw_job *job, const char *name);
 
 /* pin_source.c: pins for what does not come from a registry. */
 SW_MUST_CHECK bool sw_job_add_source(sw_job *job, const sw_addition *addition, const sw_spec *spec, sw_error **err);
@@ -131,8 +137,10 @@ bool sw_folder_is_checkout_of(const char *folder, const char *ours);
 /* Files that are empty or missing, and no other change: what power loss leaves of a copy and its record. */
 bool sw_changes_are_only_losses(const sw_file_changes *changes);
 bool sw_job_is_locked_copy(sw_job *job, const sw_pin *locked, const char *folder);
+/* A recorded copy that git has changed along with the lock, which is no edit. */
+bool sw_job_came_with_lock(sw_job *job, const sw_item *item, const sw_copy *copy);
 
-/* place.c: plans the removal of each copy of the `departed`, and no other change. */
+/* displace.c: plans the removal of each copy of the `departed`, and no other change. */
 SW_MUST_CHECK bool sw_job_withdraw(sw_job *job, sw_error **err);
 
 /* stage.c: unpacks the items that need files into `folder`. */

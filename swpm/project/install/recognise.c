@@ -61,3 +61,10 @@ bool sw_job_is_locked_copy(sw_job *job, const sw_pin *locked, const char *folder
     return sw_agent_copy_make(locked, released, remade, arena, &(sw_copy){.path = folder}, &files, &failure) &&
            sw_folder_is_checkout_of(folder, remade);
 }
+
+bool sw_job_came_with_lock(sw_job *job, const sw_item *item, const sw_copy *copy)
+{
+    const sw_pin *locked = sw_lock_find(&job->old_lock, item->old->pin.name);
+    return copy->for_agent && locked && !sw_equal(locked->content, item->old->pin.content) &&
+           sw_job_is_locked_copy(job, locked, sw_copy_folder(job->project, copy, job->arena));
+}

@@ -69,11 +69,60 @@ static bool find_agent_ids(sw_job *job, const sw_strings *texts, bool typed, sw_
     return true;
 }
 
+/* A name without its scope will do, where only one of the project's skills has it. */
+static bool find_name(sw_job *job, const char *typed, const char **out, sw_error **err)
+{
+    if (!sw_name_parse(sw_str_from(typed), job->arena, out, err))
+        return false;
+    if (sw_map_find(&job->wants, *out) || sw_lock_find(&job->old_lock, *out))
+        return true;
+    sw_strings scoped = {0};
+    SW_EACH (pin, &job->old_lock.pins)
+        if (sw_equal(sw_name_base(pin->name), *out))
+            SW_PUSH(job->arena, &scoped, pin->name);
+    if (scoped.count == 1) {
+        *out = scoped.items[0];
+        return true;
+    }
+    sw_job_refuse_unknown(job, *out, err);
+    return scoped.count ? sw_error_hint(err, "did you mean `%s`?", sw_strings_join(job->arena, &scoped, "` or `"))
+                        : false;
+}
+
+static bool update_names(sw_job *job, sw_error **err)
+{
+    SW_EACH (typed, &job->options->update) {
+        const char *name;
+        if (!find_name(job, *typed, &name, err))
+            return false;
+        sw_map_put(job->arena, &job->updated, name, job);
+    }
+    return true;
+}
+
+bool sw_job_updates(const sw_job *job, const char *name)
+{
+    const sw_want *want = job->options->add.count ? sw_wants_find(&job->wants, name) : NULL;
+    return job->options->update_all || sw_map_find(&job->updated, name) ||
+           (want && want->changed && sw_equal(want->range, "latest"));
+}
+
+bool sw_job_is_about(const sw_job *job, const char *name)
+{
+    const sw_install_options *options = job->options;
+    const sw_want *want = sw_wants_find(&job->wants, name);
+    if (options->add.count)
+        return want && want->changed;
+    if (options->update.count)
+        return sw_job_updates(job, name);
+    return !options->remove.count && !options->agents.count;
+}
+
 static bool remove_names(sw_job *job, const sw_strings *agents, sw_error **err)
 {
     SW_EACH (typed, &job->options->remove) {
         const char *name;
-        if (!sw_name_parse(sw_str_from(*typed), job->arena, &name, err))
+        if (!find_name(job, *typed, &name, err))
             return false;
         sw_want *want = sw_map_find(&job->wants, name);
         if (!want)
@@ -120,7 +169,7 @@ bool sw_job_take_agents(sw_job *job, sw_error **err)
 
 bool sw_job_take_skills(sw_job *job, sw_error **err)
 {
-    if (!remove_names(job, &job->typed_agents, err))
+    if (!remove_names(job, &job->typed_agents, err) || !update_names(job, err))
         return false;
     SW_EACH (addition, &job->options->add) {
         sw_spec spec;

@@ -44,12 +44,40 @@ static void report_shadows(sw_job *job, const sw_item *item, const sw_installed 
             sw_context_warn(job->context, "%s", sw_shadow_text(job->arena, skill, hidden));
 }
 
+/* The flag is consent for what the command is about or newly locks, and not for all else that a clone has brought. */
+static bool is_within_reach(const sw_job *job, const sw_item *item)
+{
+    return !item->locked || sw_job_is_about(job, item->pin.name);
+}
+
+static void point_to_consent(sw_job *job, sw_inventory *inventory, const sw_item *item, const sw_installed *winner,
+                             sw_error **refusal)
+{
+    const char *command =
+        is_within_reach(job, item) ? "the command again with --allow-shadow" : "`swpm install --allow-shadow`";
+    if (sw_shadows_note_refusal(inventory, winner))
+        sw_error_hint(refusal, "if that is what you want, run %s, or try again after `swpm allow %s`", command,
+                      winner->name);
+    else
+        sw_error_hint(refusal, "if that is what you want, run %s", command);
+}
+
+static void warn_of_yank(sw_job *job, const sw_installed *skill)
+{
+    const char *reason = skill->status.cause->reason;
+    const char *step = sw_job_updates(job, skill->name)
+                           ? "no other release fits its range"
+                           : sw_arena_format(job->arena, "run `swpm update %s` to replace it", skill->name);
+    sw_context_warn(job->context, "`%s` %s was yanked by its publisher%s%s; %s", skill->name, skill->version,
+                    reason ? ": " : "", reason ? reason : "", step);
+}
+
 static bool review_item(sw_job *job, sw_inventory *inventory, sw_item *item, sw_installed *skill, sw_error **err)
 {
     if (item->staged && item->link && !item->link->config->has_identity)
         item->record.shipped = is_shipped(inventory, skill);
     sw_installed *winner = skill->hidden_by ? skill->hidden_by : skill;
-    if (job->options->allow_shadow && winner->takes_over && !winner->takeover_allowed) {
+    if (job->options->allow_shadow && winner->takes_over && !winner->takeover_allowed && is_within_reach(job, item)) {
         winner->takeover_allowed = true;
         SW_PUSH(job->arena, &job->shadows_to_allow, winner->name);
     }
@@ -58,12 +86,7 @@ static bool review_item(sw_job *job, sw_inventory *inventory, sw_item *item, sw_
     if (!sw_installed_is_offered(skill, &refusal) ||
         (winner->takes_over && !sw_installed_is_offered(winner, &refusal))) {
         if (sw_error_is(refusal, "takeover") && is_arriving(item))
-            sw_error_hint(
-                &refusal,
-                sw_shadows_note_refusal(inventory, winner)
-                    ? "if that is what you want, run the command again with --allow-shadow, or after `swpm allow %s`"
-                    : "if that is what you want, run the command again with --allow-shadow",
-                winner->name);
+            point_to_consent(job, inventory, item, winner, &refusal);
         return refuse(job, item, &refusal, err);
     }
     if (!sw_policy_is_empty(job->policy)) {
@@ -71,11 +94,8 @@ static bool review_item(sw_job *job, sw_inventory *inventory, sw_item *item, sw_
         if (!sw_policy_check(job->policy, &subject, &refusal))
             return refuse(job, item, &refusal, err);
     }
-    if (skill->status.state == SW_RELEASE_YANKED) {
-        const char *reason = skill->status.cause->reason;
-        sw_context_warn(job->context, "`%s` %s was yanked by its publisher%s%s; run `swpm update %s` to replace it",
-                        skill->name, skill->version, reason ? ": " : "", reason ? reason : "", skill->name);
-    }
+    if (skill->status.state == SW_RELEASE_YANKED)
+        warn_of_yank(job, skill);
     if (is_arriving(item))
         report_shadows(job, item, skill);
     SW_EACH (remark, &item->remarks)
@@ -92,7 +112,7 @@ static void review_other_takeovers(sw_job *job, const sw_inventory *inventory)
         if (!winner->takes_over || sw_prefix_find(&inventory->prefix, winner->name) ||
             sw_installed_is_offered(winner, &refusal))
             continue;
-        if (job->options->allow_shadow)
+        if (job->options->allow_shadow && sw_job_is_about(job, winner->name))
             SW_PUSH(job->arena, &job->shadows_to_allow, winner->name);
         else
             sw_context_warn(job->context, "%s; %s", refusal->messages[0], refusal->hint ? refusal->hint : "");

@@ -15,7 +15,7 @@ static void note_new(sw_arena *arena, const char *what, const sw_strings *before
 {
     SW_EACH (text, after)
         if (!sw_strings_contain(before, *text))
-            SW_PUSH(arena, out, sw_arena_format(arena, "new %s: `%s`", what, *text));
+            SW_PUSH(arena, out, sw_arena_format(arena, "%s: `%s`", what, *text));
 }
 
 static sw_strings secret_names(sw_arena *arena, const sw_skill *skill)
@@ -26,28 +26,37 @@ static sw_strings secret_names(sw_arena *arena, const sw_skill *skill)
     return names;
 }
 
-static bool find_notable(sw_job *job, const sw_item *item, sw_strings *out, sw_error **err)
+static void note_origin(sw_arena *arena, const sw_item *item, const sw_pin *before, sw_strings *out)
+{
+    /* A lock names no publisher for `local`. */
+    const char *earlier = item->old ? item->old->signer : before->publisher, *now = item->record.signer;
+    if (!sw_equal(earlier, item->old ? now : item->pin.publisher))
+        SW_PUSH(arena, out,
+                now ? sw_arena_format(arena, "new publisher: %s%s", now,
+                                      item->handed_over ? ", to whom the earlier one handed over" : "")
+                    : "no longer signed");
+    if (!sw_equal(before->source, item->pin.source))
+        SW_PUSH(arena, out,
+                sw_arena_format(arena, "new source: `%s`, in place of `%s`", item->pin.source, before->source));
+}
+
+/* Where the earlier release is not at hand, as in a fresh clone, all that the new one asks for is listed. */
+static bool note_contents(sw_job *job, const sw_item *item, sw_strings *out, sw_error **err)
 {
     sw_arena *arena = job->arena;
-    const sw_record *old = item->old;
-    if (!sw_equal(old->signer, item->record.signer))
-        SW_PUSH(arena, out,
-                item->record.signer ? sw_arena_format(arena, "new publisher: %s", item->record.signer)
-                                    : "no longer signed");
-    if (!sw_equal(old->pin.source, item->pin.source))
-        SW_PUSH(arena, out,
-                sw_arena_format(arena, "new source: `%s`, in place of `%s`", item->pin.source, old->pin.source));
     sw_details earlier;
-    sw_skill *before, *after;
-    if (!sw_details_load(job->project, old, arena, &earlier, NULL))
-        return true;
-    if (!sw_details_skill(&earlier, arena, &before, err) || !sw_details_skill(&item->details, arena, &after, err))
+    sw_skill *before = &(sw_skill){0}, *after;
+    const bool known = item->old && sw_details_load(job->project, item->old, arena, &earlier, NULL);
+    if ((known && !sw_details_skill(&earlier, arena, &before, err)) ||
+        !sw_details_skill(&item->details, arena, &after, err))
         return false;
     const sw_strings permissions[] = {sw_permissions_list(arena, &before->permissions),
                                       sw_permissions_list(arena, &after->permissions)};
     const sw_strings secrets[] = {secret_names(arena, before), secret_names(arena, after)};
-    note_new(arena, "permission", &permissions[0], &permissions[1], out);
-    note_new(arena, "secret", &secrets[0], &secrets[1], out);
+    note_new(arena, known ? "new permission" : "asks for the permission", &permissions[0], &permissions[1], out);
+    note_new(arena, known ? "new secret" : "asks for the secret", &secrets[0], &secrets[1], out);
+    if (!known)
+        return true;
     const sw_file_changes files = sw_file_list_compare(arena, &earlier.files, &item->details.files);
     SW_EACH (file, &files)
         if (file->after && is_script(file->after))
@@ -72,8 +81,11 @@ static bool summarise_item(sw_job *job, const sw_item *item, sw_error **err)
                         .before = moved ? before : NULL,
                         .after = &item->pin,
                         .is_signed = item->record.signer != NULL};
-    if (moved && item->old && !find_notable(job, item, &change.notable, err))
-        return false;
+    if (moved) {
+        note_origin(job->arena, item, before, &change.notable);
+        if (!note_contents(job, item, &change.notable, err))
+            return false;
+    }
     SW_PUSH(job->arena, &job->result->changes, change);
     const sw_install_options *options = job->options;
     return !options->preview || (before && !moved) ||
@@ -89,6 +101,7 @@ bool sw_job_summarise(sw_job *job, sw_error **err)
 {
     const sw_install_options *options = job->options;
     job->result->skill_count = job->items.count;
+    job->result->allowed = job->shadows_to_allow;
     SW_EACH (item, &job->items)
         if (!summarise_item(job, item, err))
             return false;
