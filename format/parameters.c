@@ -1,22 +1,8 @@
 /* Turns the plain way of writing parameters, name: {type, required, description, example}, into JSON Schema. */
 #include "format/parameters.h"
 #include "format/manifest_error.h"
+#include "format/schema/document.h"
 #include "format/yaml.h"
-
-/* The JSON Schema type for a word that people use for one, or NULL. */
-static const char *schema_type(sw_str word)
-{
-    static const char *const words[][3] = {
-        {"string", "str", "text"},    {"integer", "int", "long"}, {"number", "float", "double"},
-        {"boolean", "bool", "flag"},  {"array", "list", "tuple"}, {"object", "dict", "map"},
-        {"null", "none", "nonetype"},
-    };
-    for (size_t i = 0; i < SW_COUNT(words); i++)
-        for (size_t j = 0; j < SW_COUNT(words[i]); j++)
-            if (sw_str_is_ignoring_case(word, words[i][j]))
-                return words[i][0];
-    return NULL;
-}
 
 static bool holds_only_schemas(json_t *object)
 {
@@ -35,7 +21,7 @@ static bool has_shorthand_beside_type(json_t *object)
     json_t *value;
     json_object_foreach (object, key, value)
         if (!sw_equal(key, "type") && !sw_equal(key, "title") && !sw_equal(key, "description") &&
-            !sw_equal(key, "default") && !sw_equal(key, "const") && schema_type(sw_json_view(value)))
+            !sw_equal(key, "default") && !sw_equal(key, "const") && sw_schema_type_meant(sw_json_view(value)))
             return true;
     return false;
 }
@@ -61,15 +47,16 @@ static json_t *property_schema(json_t *written)
     json_t *property = json_is_object(written) ? json_copy(written) : json_object();
     if (json_is_string(written))
         json_object_set(property,
-                        schema_type(sw_json_view(written)) || is_date_format(sw_json_view(written)) ? "type"
-                                                                                                    : "description",
+                        sw_schema_type_meant(sw_json_view(written)) || is_date_format(sw_json_view(written))
+                            ? "type"
+                            : "description",
                         written);
     const sw_str word = sw_json_view(json_object_get(property, "type"));
     if (is_date_format(word)) {
         json_object_set(property, "format", json_object_get(property, "type"));
         sw_json_set_text(property, "type", "string");
     } else {
-        sw_json_set_text(property, "type", schema_type(word));
+        sw_json_set_text(property, "type", sw_schema_type_meant(word));
     }
     json_t *example = json_object_get(property, "example");
     if (example && !json_object_get(property, "examples")) {

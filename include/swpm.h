@@ -36,7 +36,8 @@ typedef struct swpm swpm;
 typedef struct {
     const char *project; /* A folder in the project. The default is the working directory. */
     const char *home;    /* In place of $SWPM_HOME. */
-    /* Warnings, and what skills write besides their results. For people, not for the model. Called on any thread. */
+    /* Warnings, and what skills write besides their results. For people, not for the model, and safe for a
+     * terminal. Called on any thread. */
     void (*on_log)(void *user, const char *text);
     void *user;
 } swpm_options;

@@ -52,6 +52,8 @@ typedef struct {
 /* Refuses unknown keys, dead bindings and cycles, with the code "invalid_chain". Shares the values of `definition`. */
 SW_MUST_CHECK bool sw_chain_parse(const char *name, const json_t *definition, sw_arena *arena, sw_chain **out,
                                   sw_error **err);
+bool sw_skill_is_chain(const sw_skill *skill);
+bool sw_skill_is_callable(const sw_skill *skill); /* It has an entry point or a chain. */
 /* The `chain` of a package's manifest, or NULL in *out when it has none. Its input is the package's `parameters`, and
  * its steps may call only the package's dependencies. */
 SW_MUST_CHECK bool sw_chain_of_skill(const sw_skill *skill, sw_arena *arena, sw_chain **out, sw_error **err);

@@ -245,6 +245,16 @@ static bool dependencies_check(const sw_chain *chain, const sw_skill *skill, sw_
     return true;
 }
 
+bool sw_skill_is_chain(const sw_skill *skill)
+{
+    return json_object_get(skill->extra, "chain") != NULL;
+}
+
+bool sw_skill_is_callable(const sw_skill *skill)
+{
+    return skill->entry_kind != SW_ENTRY_NONE || sw_skill_is_chain(skill);
+}
+
 bool sw_chain_of_skill(const sw_skill *skill, sw_arena *arena, sw_chain **out, sw_error **err)
 {
     const json_t *definition = json_object_get(skill->extra, "chain");

@@ -89,14 +89,6 @@ const schema_keyword *sw_schema_keyword_find(const char *name, unsigned dialect)
     return NULL;
 }
 
-const schema_rule *sw_schema_rule_find(const schema_node *node, const char *keyword)
-{
-    SW_EACH (rule, &node->rules)
-        if (strcmp((*rule)->keyword->name, keyword) == 0)
-            return *rule;
-    return NULL;
-}
-
 unsigned sw_schema_dialect_named(const char *uri)
 {
     sw_str name = sw_str_from(uri);

@@ -1,4 +1,5 @@
 /* The drafts' meta-schemas, applied from the keyword table: is this value a schema? */
+#include "format/schema/document.h"
 #include "format/schema/walk.h"
 #include "format/support/text.h"
 
@@ -8,18 +9,11 @@ typedef struct {
     bool valid;
 } meta_check;
 
-/* Authors who think in Python write its names for types. */
 static const char *type_meant(sw_arena *arena, const char *written)
 {
-    static const char *const synonyms[][2] = {
-        {"str", "string"},   {"text", "string"}, {"int", "integer"}, {"float", "number"},
-        {"bool", "boolean"}, {"list", "array"},  {"dict", "object"}, {"map", "object"},
-    };
-    for (size_t i = 0; i < SW_COUNT(synonyms); i++)
-        if (sw_equal(synonyms[i][0], written))
-            return synonyms[i][1];
     const sw_strings names = sw_schema_type_names(arena, TYPE_ANY);
-    return written ? sw_text_nearest(written, &names) : NULL;
+    const char *synonym = sw_schema_type_meant(sw_str_from(written));
+    return synonym || !written ? synonym : sw_text_nearest(written, &names);
 }
 
 static bool shape_check(const schema_visit *visit, const char *keyword, schema_shape shape)
@@ -39,15 +33,17 @@ static bool shape_check(const schema_visit *visit, const char *keyword, schema_s
     return sw_schema_report(visit, problem);
 }
 
+static bool meta_schema_apply(const schema_visit *visit, unsigned dialect);
+
 static bool subschema_check(void *user, const json_t *subschema, const schema_path *path)
 {
     meta_check *check = user;
     const schema_visit inner = sw_schema_visit_inside(check->visit, subschema, path);
-    check->valid &= sw_schema_apply_meta_schema(&inner, check->dialect);
+    check->valid &= meta_schema_apply(&inner, check->dialect);
     return check->valid || inner.problems;
 }
 
-bool sw_schema_apply_meta_schema(const schema_visit *visit, unsigned dialect)
+static bool meta_schema_apply(const schema_visit *visit, unsigned dialect)
 {
     if (!sw_schema_spend(visit, 1 + json_object_size(visit->value)) || !shape_check(visit, "type", SHAPE_SCHEMA))
         return false;
@@ -73,12 +69,17 @@ bool sw_schema_apply_meta_schema(const schema_visit *visit, unsigned dialect)
     return check.valid;
 }
 
-bool sw_schema_check(const json_t *document, sw_error **err)
+static bool meta_rule_apply(const schema_visit *visit, const schema_rule *rule)
 {
-    const unsigned dialect = sw_schema_dialect_named(sw_json_text(document, "$schema"));
-    const schema_node meta_schema = {.meta_schema_of = dialect ? dialect : DIALECT_2020_12};
-    if (!sw_schema_validate(&(sw_schema){.root = &meta_schema}, document, err))
-        return sw_error_reclassify(err, SW_FAILED, "invalid_schema");
-    SW_AUTO(sw_schema) schema = NULL;
-    return sw_schema_compile(document, NULL, &schema, err);
+    return meta_schema_apply(visit, rule->dialect);
+}
+
+const schema_node *sw_schema_meta_node(sw_arena *arena, unsigned dialect)
+{
+    static const schema_keyword keyword = {.name = "$schema", .types = TYPE_ANY, .apply = meta_rule_apply};
+    schema_node *node = SW_ARENA_NEW(arena, schema_node);
+    schema_rule *rule = SW_ARENA_NEW(arena, schema_rule);
+    *rule = (schema_rule){.keyword = &keyword, .dialect = dialect};
+    SW_PUSH(arena, &node->rules, rule);
+    return node;
 }

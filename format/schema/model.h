@@ -86,6 +86,7 @@ struct schema_rule {
     SW_VEC(schema_child) children;
     union {
         unsigned types;
+        unsigned dialect; /* Of the meta-schema that the rule stands for. */
         const sw_schema_pattern *pattern;
         const sw_schema_format *format;
         const char *dynamic_anchor; /* Of a `$dynamicRef` whose target can be overridden. */
@@ -98,7 +99,6 @@ struct schema_node {
     schema_resource *resource;
     SW_VEC(schema_rule *) rules;
     bool has_unevaluated;
-    unsigned meta_schema_of; /* The dialect, when this node stands for one's meta-schema. */
 };
 
 struct sw_schema {
@@ -115,8 +115,10 @@ typedef struct schema_path {
 
 /* keywords.c */
 const schema_keyword *sw_schema_keyword_find(const char *name, unsigned dialect); /* NULL when unknown. */
-const schema_rule *sw_schema_rule_find(const schema_node *node, const char *keyword);
 unsigned sw_schema_dialect_named(const char *uri); /* 0 unless it is a draft's meta-schema. */
+
+/* meta.c */
+const schema_node *sw_schema_meta_node(sw_arena *arena, unsigned dialect); /* Accepts what is a schema. */
 
 /* values.c */
 unsigned sw_schema_type_of(const json_t *value);

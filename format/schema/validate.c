@@ -8,42 +8,17 @@ static size_t member_count(const json_t *value)
     return json_object_size(value) + json_array_size(value);
 }
 
-bool sw_schema_spend(const schema_visit *visit, size_t steps)
-{
-    schema_walk *walk = visit->walk;
-    walk->steps += steps;
-    if (!walk->gave_up && walk->steps > SW_SCHEMA_MAX_STEPS)
-        walk->gave_up = "checking it against the schema takes too much work";
-    if (!walk->gave_up && visit->depth > SW_SCHEMA_MAX_DEPTH)
-        walk->gave_up = "it is nested too deeply, or the schema refers to itself without end";
-    return !walk->gave_up;
-}
-
-bool sw_schema_text_matches(const schema_visit *visit, const sw_schema_pattern *pattern, sw_str text)
-{
-    const bool matches = sw_schema_pattern_matches(pattern, text, SW_SCHEMA_MAX_STEPS, &visit->walk->steps);
-    return sw_schema_spend(visit, 0) && matches;
-}
-
-bool *sw_schema_marks_new(const schema_visit *visit)
+/* For a subschema whose marks may not count: a blank `evaluated` for the visit's value. */
+static bool *marks_new(const schema_visit *visit)
 {
     sw_schema_spend(visit, member_count(visit->value) / MARKS_PER_STEP);
     return sw_alloc(member_count(visit->value) + 1);
 }
 
-void sw_schema_marks_merge(const schema_visit *visit, const bool *marks)
+static void marks_merge(const schema_visit *visit, const bool *marks)
 {
     for (size_t i = visit->evaluated && marks ? member_count(visit->value) : 0; i > 0; i--)
         visit->evaluated[i - 1] |= marks[i - 1];
-}
-
-schema_visit sw_schema_visit_inside(const schema_visit *visit, const json_t *value, const schema_path *path)
-{
-    schema_visit inner = *visit;
-    inner.value = value;
-    inner.path = path;
-    inner.evaluated = NULL;
-    return inner;
 }
 
 static bool rules_apply(const schema_visit *visit)
@@ -68,13 +43,12 @@ bool sw_schema_apply(const schema_visit *visit, const schema_node *node)
 {
     if (!sw_schema_spend(visit, 1))
         return false;
-    if (node->meta_schema_of)
-        return sw_schema_apply_meta_schema(visit, node->meta_schema_of);
+
     if (json_is_false(node->source))
         return sw_schema_expected(visit, "false", "nothing here");
 
     const schema_scope scope = {.outer = visit->scope, .resource = node->resource};
-    SW_AUTO_FREE bool *marks = node->has_unevaluated ? sw_schema_marks_new(visit) : NULL;
+    SW_AUTO_FREE bool *marks = node->has_unevaluated ? marks_new(visit) : NULL;
     schema_visit here = *visit;
     here.node = node;
     here.depth++;
@@ -83,19 +57,19 @@ bool sw_schema_apply(const schema_visit *visit, const schema_node *node)
     if (marks)
         here.evaluated = marks;
     const bool valid = rules_apply(&here);
-    sw_schema_marks_merge(visit, marks);
+    marks_merge(visit, marks);
     return valid;
 }
 
 bool sw_schema_apply_quietly(const schema_visit *visit, const schema_node *node)
 {
-    SW_AUTO_FREE bool *marks = visit->evaluated ? sw_schema_marks_new(visit) : NULL;
+    SW_AUTO_FREE bool *marks = visit->evaluated ? marks_new(visit) : NULL;
     schema_visit trial = *visit;
     trial.problems = NULL;
     trial.evaluated = marks;
     if (!sw_schema_apply(&trial, node))
         return false;
-    sw_schema_marks_merge(visit, marks);
+    marks_merge(visit, marks);
     return true;
 }
 

@@ -1,4 +1,5 @@
 /* JSON values as JSON Schema sees them: their types, their equality, and their names in messages. */
+#include "format/schema/document.h"
 #include "format/schema/model.h"
 #include "format/support/text.h"
 #include <math.h>
@@ -95,9 +96,7 @@ static void canonical_write(const json_t *value, sw_arena *arena, sw_buf *out)
             canonical_write(json_array_get(value, i), arena, out);
         sw_buf_add_char(out, ']');
     } else if (json_is_object(value)) {
-        sw_strings keys = {0};
-        for (void *at = json_object_iter((json_t *)value); at; at = json_object_iter_next((json_t *)value, at))
-            SW_PUSH(arena, &keys, json_object_iter_key(at));
+        sw_strings keys = sw_schema_keys(arena, value);
         sw_strings_sort(&keys);
         sw_buf_add_char(out, '{');
         SW_EACH (key, &keys) {

@@ -37,15 +37,11 @@ struct schema_visit {
     schema_problems *problems; /* NULL: quiet, so the first failure ends the visit. */
 };
 
-/* validate.c */
-bool sw_schema_apply(const schema_visit *visit, const schema_node *node); /* To the same value. */
-bool sw_schema_apply_quietly(const schema_visit *visit, const schema_node *node);
+/* walk.c */
 schema_visit sw_schema_visit_inside(const schema_visit *visit, const json_t *value, const schema_path *path);
 bool sw_schema_spend(const schema_visit *visit, size_t steps); /* False once the walk has given up. */
 bool sw_schema_text_matches(const schema_visit *visit, const sw_schema_pattern *pattern, sw_str text);
-/* For a subschema whose marks may not count: a blank `evaluated` for the visit's value, and its merging. */
-bool *sw_schema_marks_new(const schema_visit *visit);
-void sw_schema_marks_merge(const schema_visit *visit, const bool *marks);
+const schema_rule *sw_schema_rule_find(const schema_node *node, const char *keyword);
 
 /* problems.c */
 /* Counts a problem, and returns true when it is worth describing with sw_schema_report. */
@@ -58,8 +54,9 @@ char *sw_schema_choices_text(sw_arena *arena, const json_t *array_or_keys);
 const char *sw_schema_nearest_choice(sw_arena *arena, const char *word, const json_t *array_or_keys);
 bool sw_schema_problems_raise(sw_arena *arena, const schema_problems *problems, sw_error **err);
 
-/* meta.c */
-bool sw_schema_apply_meta_schema(const schema_visit *visit, unsigned dialect);
+/* validate.c */
+bool sw_schema_apply(const schema_visit *visit, const schema_node *node); /* To the same value. */
+bool sw_schema_apply_quietly(const schema_visit *visit, const schema_node *node);
 
 /* assertions.c */
 schema_apply_function sw_schema_rule_type, sw_schema_rule_const, sw_schema_rule_enum, sw_schema_rule_multiple_of,

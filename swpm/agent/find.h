@@ -13,7 +13,8 @@ typedef SW_VEC(sw_offer) sw_offers;
 /* Threads may call these side by side. Results belong to the arena. Revoked skills, takeovers and skills marked
  * `disable-model-invocation` are never among them. */
 SW_MUST_CHECK bool sw_offers_list(sw_project *project, sw_arena *arena, sw_offers *out, sw_error **err); /* By name. */
-/* The best `limit` for `task`, best first. */
+enum { SW_FIND_DEFAULT_MATCHES = 5 };
+/* The best `limit` (0: the default) for `task`, best first. */
 SW_MUST_CHECK bool sw_find(sw_project *project, const char *task, size_t limit, sw_arena *arena, sw_offers *out,
                            sw_error **err);
 
@@ -23,6 +24,7 @@ typedef struct {
     const char *task;   /* NULL: by name. */
     size_t limit;       /* 0: all. */
     bool callable_only; /* Only skills that can be tools. */
+    bool verified_only; /* Only those that are unaltered and that the policy allows. */
     size_t few;         /* When all are no more than this, all are chosen, the matches first. */
 } sw_choice;
 

@@ -1,5 +1,6 @@
 /* Writes tools in Markdown, and reads the calls that a model writes back. */
 #include "swpm/agent/markdown_tools.h"
+#include "format/schema/document.h"
 #include "format/support/text.h"
 #include "swpm/agent/plain_schema.h"
 #include "swpm/agent/schema_subset.h"

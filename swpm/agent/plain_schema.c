@@ -1,6 +1,6 @@
 /* Reduces a JSON Schema to its plain form, and maps arguments back. */
 #include "swpm/agent/plain_schema.h"
-#include "format/support/codec.h"
+#include "format/schema/document.h"
 
 enum { MAX_PROPERTY_BYTES = 64, ROOM_FOR_NUMBER = 6, MAX_OVERSIZED_VALUES = 16 };
 
@@ -14,48 +14,6 @@ typedef struct {
     const json_t *root;
     size_t nodes, bytes; /* Spent so far: references can repeat a part many times over. */
 } reducer;
-
-static json_t *pointer_step(json_t *from, sw_str step)
-{
-    uint64_t index = 0;
-    if (json_is_array(from))
-        return sw_str_to_u64(step, &index) ? json_array_get(from, index) : NULL;
-    SW_AUTO_BUF sw_buf key = {0};
-    for (size_t i = 0; i < step.length; i++) {
-        char byte = step.data[i];
-        if (byte == '~' && i + 1 < step.length)
-            byte = step.data[++i] == '1' ? '/' : '~';
-        sw_buf_add_char(&key, byte);
-    }
-    return json_object_get(from, sw_buf_text(&key));
-}
-
-json_t *sw_schema_target(const json_t *root, const char *reference)
-{
-    SW_AUTO_BUF sw_buf decoded = {0};
-    if (!sw_percent_decode(sw_str_from(reference), &decoded))
-        return NULL;
-    sw_str rest = sw_buf_view(&decoded);
-    if (!sw_str_take_prefix(&rest, "#") || (rest.length > 0 && !sw_str_take_prefix(&rest, "/")))
-        return NULL;
-    json_t *target = (json_t *)root;
-    for (sw_str step; sw_str_next(&rest, '/', &step);)
-        target = pointer_step(target, step);
-    return target;
-}
-
-static bool list_has(const json_t *list, const char *text)
-{
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (sw_equal(json_string_value(json_array_get(list, i)), text))
-            return true;
-    return false;
-}
-
-bool sw_schema_requires(const json_t *schema, const char *property)
-{
-    return list_has(json_object_get(schema, "required"), property);
-}
 
 /* The member of that name, which is first set to `fresh` if there is none of its type. */
 static json_t *member(json_t *object, const char *key, json_t *fresh)
@@ -171,7 +129,7 @@ static void widen(json_t *plain, json_t *other)
     if (json_equal(plain, other))
         return;
     if (json_is_array(choices) && json_array_size(more) == 1 && json_is_string(json_array_get(more, 0))) {
-        if (!list_has(choices, json_string_value(json_array_get(more, 0))))
+        if (!sw_schema_list_has(choices, json_string_value(json_array_get(more, 0))))
             json_array_extend(choices, more);
         return;
     }
@@ -275,7 +233,7 @@ static bool takes_null(const json_t *plain)
     for (size_t i = 0; i < json_array_size(choices); i++)
         if (takes_null(json_array_get(choices, i)))
             return true;
-    return sw_equal(json_string_value(type), "null") || list_has(type, "null");
+    return sw_equal(json_string_value(type), "null") || sw_schema_list_has(type, "null");
 }
 
 /* `plain`, or the first of its choices, that has `keyword`, and in that `name` if one is given. */

@@ -16,7 +16,3 @@ json_t *sw_plain_schema(const json_t *parameters); /* The caller owns it. */
 /* A model's arguments as the skill declared them: under their own names, and without the nulls that stand for "left
  * out". The caller owns the result. */
 json_t *sw_plain_schema_restore(const json_t *plain, const json_t *arguments);
-
-bool sw_schema_requires(const json_t *schema, const char *property);
-/* What a reference such as "#/$defs/item" points at inside `root`, or NULL. */
-json_t *sw_schema_target(const json_t *root, const char *reference);

@@ -103,7 +103,7 @@ static bool add_skill(const sw_offer *offer, sw_prompt_mode mode, sw_buf *out, s
     add_element(out, "description", sw_tool_description(arena, skill));
     add_element(out, "location",
                 skill->instructions_file ? sw_path_join(arena, offer->path, skill->instructions_file) : offer->path);
-    if (sw_tool_is_callable(skill))
+    if (sw_skill_is_callable(skill))
         add_element(out, "tool", sw_tool_name(arena, skill->name));
     if (mode == SW_PROMPT_FULL && skill->instructions_file && !add_instructions(offer, out, err))
         return false;
@@ -114,7 +114,9 @@ static bool add_skill(const sw_offer *offer, sw_prompt_mode mode, sw_buf *out, s
 bool sw_prompt_write(sw_project *project, const sw_prompt_options *options, sw_arena *arena, sw_prompt *out,
                      sw_error **err)
 {
-    const sw_choice choice = sw_choice_for_model(options->task, options->limit, options->mode == SW_PROMPT_TOOLS_ONLY);
+    sw_choice choice = sw_choice_for_model(options->task, options->limit, options->mode == SW_PROMPT_TOOLS_ONLY);
+    /* These two have the model follow what the skill's files say now. */
+    choice.verified_only = options->mode == SW_PROMPT_AVAILABLE || options->mode == SW_PROMPT_FULL;
     sw_offers offers = {0};
     if (!sw_offers_choose(project, &choice, arena, &offers, err))
         return false;

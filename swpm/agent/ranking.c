@@ -4,6 +4,7 @@
 #include "format/support/path.h"
 #include "swpm/agent/embeddings.h"
 #include "swpm/agent/find_index.h"
+#include "swpm/agent/offered.h"
 
 typedef struct {
     sw_inventory *inventory;
@@ -14,13 +15,6 @@ typedef struct {
     const char *task;
     size_t limit;
 } ranker;
-
-const sw_skill *sw_offered_skill(sw_inventory *inventory, sw_installed *installed)
-{
-    const sw_skill *skill = NULL;
-    bool offered = sw_installed_is_offered(installed, NULL) && sw_installed_skill(inventory, installed, &skill, NULL);
-    return offered && !skill->user_only ? skill : NULL;
-}
 
 /* Returns the table's bytes. Keywords work without it. */
 static sw_str load_vectors(ranker *rank)
@@ -52,8 +46,7 @@ static bool ask_endpoint(const ranker *rank, sw_find_index *index, sw_meaning *o
     if (sw_find_index_texts(index, &texts, &problem) &&
         sw_embeddings_compare(rank->context, &rank->endpoint, rank->task, &texts, rank->arena, out, &problem))
         return true;
-    SW_AUTO_FREE char *cause = sw_error_text(problem);
-    sw_context_warn(rank->context, "ranking without the embeddings endpoint: %s", cause);
+    sw_context_warn_of(rank->context, problem, "ranking without the embeddings endpoint");
     return false;
 }
 
@@ -79,7 +72,7 @@ bool sw_rank(sw_inventory *inventory, const char *task, size_t limit, sw_arena *
 
     sw_skill_list skills = {0};
     SW_EACH (winner, &inventory->winners) {
-        const sw_skill *skill = sw_offered_skill(inventory, *winner);
+        const sw_skill *skill = sw_offered_skill(inventory, *winner, NULL);
         if (skill)
             SW_PUSH(arena, &skills, skill);
     }

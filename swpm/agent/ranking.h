@@ -8,9 +8,6 @@ typedef struct {
     sw_search_hits hits;
 } sw_ranking;
 
-/* NULL for a skill that no model may be offered. */
-const sw_skill *sw_offered_skill(sw_inventory *inventory, sw_installed *installed);
-
 /* The best `limit` (0: all that match). */
 SW_MUST_CHECK bool sw_rank(sw_inventory *inventory, const char *task, size_t limit, sw_arena *arena, sw_ranking *out,
                            sw_error **err);

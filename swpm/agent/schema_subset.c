@@ -1,6 +1,6 @@
 /* Cuts a plain schema down to a vendor's subset. */
 #include "swpm/agent/schema_subset.h"
-#include "swpm/agent/plain_schema.h"
+#include "format/schema/document.h"
 
 enum {
     USUAL = 1 << SW_SUBSET_USUAL,

@@ -1,10 +1,10 @@
 /* Describes a skill as a tool. */
 #include "swpm/agent/tool.h"
 #include "format/name.h"
+#include "format/schema/document.h"
 #include "format/support/json.h"
 #include "format/support/sha256.h"
 #include "format/support/text.h"
-#include "swpm/agent/plain_schema.h"
 
 enum { NAME_DIGEST_DIGITS = 20, MAX_REFERENCES = 16 };
 
@@ -37,11 +37,6 @@ const char *sw_tool_skill_name(sw_arena *arena, const char *tool_name)
     }
     *end = '\0';
     return sw_name_is_valid(sw_str_from(name)) && sw_equal(sw_tool_name(arena, name), tool_name) ? name : NULL;
-}
-
-bool sw_tool_is_callable(const sw_skill *skill)
-{
-    return skill->entry_kind != SW_ENTRY_NONE || json_object_get(skill->extra, "chain");
 }
 
 static void add_advice(sw_arena *arena, sw_buf *text, const char *heading, const sw_strings *cases)

@@ -1,6 +1,6 @@
 /* A skill as a tool that a model can call: its name and schema, whatever the vendor. */
 #pragma once
-#include "format/skill.h"
+#include "format/chain/chain.h"
 
 enum { SW_TOOL_NAME_MAX = 64, SW_TOOL_DESCRIPTION_MAX = 1024 /* Characters. */ };
 
@@ -18,8 +18,6 @@ const char *sw_tool_name(sw_arena *arena, const char *skill_name);
 /* The way back. NULL for what is no tool's name, and for a long one that ends in a digest. */
 const char *sw_tool_skill_name(sw_arena *arena, const char *tool_name);
 
-/* True when there is something to call: an entry point or a chain. */
-bool sw_tool_is_callable(const sw_skill *skill);
 /* On one line, with `use_when` and `not_for`. */
 const char *sw_tool_description(sw_arena *arena, const sw_skill *skill);
 sw_tool sw_tool_from_skill(sw_arena *arena, const sw_skill *skill);

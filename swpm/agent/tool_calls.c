@@ -29,6 +29,7 @@ static bool make_call(sw_inventory *inventory, sw_runner *runner, const sw_tool_
     if (!read_arguments(call, arena, &arguments, err) || !sw_offer_look_up(inventory, call->tool, &offer, err))
         return false;
     const json_t *plain = sw_json_own(arena, sw_plain_schema(sw_tool_from_skill(arena, offer.skill).parameters));
+    options.from_model = true;
     options.skill = offer.skill->name;
     options.arguments = sw_json_own(arena, sw_plain_schema_restore(plain, arguments));
     return sw_runner_call(runner, &options, result, err);

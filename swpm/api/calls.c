@@ -1,6 +1,5 @@
 /* The library's calls, blocking and as jobs. */
 #include "format/support/platform.h"
-#include "format/support/text.h"
 #include "swpm/agent/chain/run.h"
 #include "swpm/agent/tool_calls.h"
 #include "swpm/api/handle.h"
@@ -18,10 +17,10 @@ static sw_answer question_forward(void *user, const sw_question *question)
 {
     const swpm_request *request = ((const caller *)user)->request;
     SW_AUTO_BUF sw_buf text = {0};
-    sw_text_add_printable(&text, sw_str_from(question->text));
+
     SW_AUTO(json_t) asked = json_pack("{s:s,s:O?,s:o,s:O*}", "skill", question->skill, "arguments", question->arguments,
-                                      "text", sw_json_from_str(sw_buf_view(&text)), "preview", question->preview);
-    sw_buf_set_length(&text, 0);
+                                      "text", sw_json_from_text(question->text), "preview", question->preview);
+
     sw_json_write(asked, 0, &text);
     return request->confirm(request->user, sw_buf_text(&text)) ? SW_ANSWER_YES : SW_ANSWER_NO;
 }

@@ -1,12 +1,26 @@
 /* Opening and closing the library, and the form of its answers. */
 #include "swpm/api/handle.h"
 #include "format/support/file.h"
+#include "format/support/text.h"
 #include "swpm/agent/chain/run.h"
+
+/* A host prints these as they are, and they may quote a skill. */
+static json_t *error_document(const sw_error *error)
+{
+    static const char *const for_people[] = {"message", "hint"};
+    json_t *document = sw_error_to_json(error);
+    for (size_t i = 0; i < SW_COUNT(for_people); i++) {
+        SW_AUTO_BUF sw_buf text = {0};
+        sw_text_add_printable(&text, sw_json_view(json_object_get(document, for_people[i])));
+        sw_json_set_text(document, for_people[i], text.length ? text.data : NULL);
+    }
+    return document;
+}
 
 swpm_status sw_api_return(json_t *answer, sw_error *error, char **json)
 {
     const swpm_status status = answer ? SWPM_OK : (swpm_status)error->kind;
-    SW_AUTO(json_t) document = answer ? answer : sw_error_to_json(error);
+    SW_AUTO(json_t) document = answer ? answer : error_document(error);
     sw_error_free(error);
     sw_buf text = {0};
     sw_json_write(document, 0, &text);
@@ -35,8 +49,11 @@ void swpm_free(char *json)
 static void event_forward(void *user, const sw_event *event)
 {
     const swpm *handle = user;
-    if (handle->options.on_log && event->kind != SW_EVENT_PROGRESS)
-        handle->options.on_log(handle->options.user, event->text);
+    if (!handle->options.on_log || event->kind == SW_EVENT_PROGRESS)
+        return;
+    SW_AUTO_BUF sw_buf text = {0};
+    sw_text_add_printable(&text, sw_str_from(event->text));
+    handle->options.on_log(handle->options.user, sw_buf_text(&text));
 }
 
 static bool handle_open(swpm *handle, sw_error **err)

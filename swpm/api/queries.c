@@ -1,10 +1,8 @@
 /* The library's questions about a project's skills, which run nothing. */
+#include "swpm/agent/offered.h"
 #include "swpm/agent/prompt.h"
-#include "swpm/agent/resolve.h"
 #include "swpm/agent/vendor.h"
 #include "swpm/api/handle.h"
-
-enum { DEFAULT_MATCHES = 5 };
 
 swpm_status swpm_resolve(swpm *handle, const char *name, char **json)
 {
@@ -29,8 +27,7 @@ swpm_status swpm_find(swpm *handle, const char *task, size_t limit, char **json)
     SW_AUTO(sw_arena) arena = sw_arena_new();
     sw_offers offers = {0};
     sw_error *error = NULL;
-    const bool found =
-        sw_find(handle->project, task ? task : "", limit ? limit : DEFAULT_MATCHES, arena, &offers, &error);
+    const bool found = sw_find(handle->project, task ? task : "", limit, arena, &offers, &error);
     return sw_api_return(found ? sw_offers_to_json(&offers) : NULL, error, json);
 }
 

@@ -218,16 +218,6 @@ static bool examine(void *user, size_t index, size_t worker, sw_error **err)
     return sw_context_proceed(a->inventory->project->context, err);
 }
 
-static void free_inventory(void *inventory)
-{
-    sw_inventory_free(inventory);
-}
-
-static void free_arena(void *arena)
-{
-    sw_arena_free(arena);
-}
-
 bool sw_audit_project(sw_project *project, const sw_audit_options *options, sw_arena *arena, sw_audit *out,
                       sw_error **err)
 {
@@ -238,12 +228,12 @@ bool sw_audit_project(sw_project *project, const sw_audit_options *options, sw_a
     if ((options->name && !sw_name_parse(sw_str_from(options->name), arena, &a.options.name, err)) ||
         !sw_project_settings(project, &settings, err) ||
         !sw_policy_load(project->context, settings, arena, &rules.policy, err) ||
-        !sw_inventory_open(project, &a.inventory, err))
+        !sw_inventory_open_in(project, arena, &a.inventory, err))
         return false;
-    sw_arena_own(arena, a.inventory, free_inventory);
+
     rules.knows_local = sw_local_identity(project->context, &rules.local_identity);
     for (size_t i = 0; i < SW_MAX_WORKERS; i++)
-        a.examiners[i] = (sw_examiner){.rules = &rules, .arena = sw_arena_own(arena, sw_arena_new(), free_arena)};
+        a.examiners[i] = (sw_examiner){.rules = &rules, .arena = sw_arena_new_child(arena)};
     if (!gather(&a, out, err) || !sw_parallel_for(a.subjects.count, examine, &a, err))
         return false;
     SW_EACH (item, &a.subjects)

@@ -22,12 +22,6 @@ static bool diff_folders(const char *before, const char *after, sw_arena *arena,
            sw_diff_trees(old, new, arena, out, err);
 }
 
-static void warn_of(differ *d, const char *consequence, const sw_error *why)
-{
-    SW_AUTO_FREE char *cause = sw_error_text(why);
-    sw_context_warn(d->project->context, "%s: %s", consequence, cause);
-}
-
 /* The recorded hashes say which files changed. Showing how takes the released bytes, which may be out of reach. */
 static bool add_edits(differ *d, const sw_record *record, const sw_copy *copy, const sw_copy_report *report,
                       sw_error **err)
@@ -63,7 +57,7 @@ static bool inspect_skill(differ *d, const sw_prefix *prefix, const sw_record *r
                 sw_project_pristine(d->project, record->pin.name, d->arena, &released, &why))
                 sw_map_put(d->arena, &d->released, record->pin.name, released);
             else
-                warn_of(d, sw_arena_format(d->arena, "cannot show the changed lines of `%s`", record->pin.name), why);
+                sw_context_warn_of(d->project->context, why, "cannot show the changed lines of `%s`", record->pin.name);
         }
         if (wants_edits && report.condition != SW_COPY_INTACT && !add_edits(d, record, copy, &report, err))
             return false;
@@ -117,11 +111,6 @@ static bool find_installed(sw_inventory *inventory, const char *typed, const cha
     return skill->record ? sw_error_hint(err, "pass --global") : sw_error_hint(err, "it lies in `%s`", skill->path);
 }
 
-static void free_inventory(void *inventory)
-{
-    sw_inventory_free(inventory);
-}
-
 bool sw_project_diff(sw_project *project, const sw_diff_options *options, sw_arena *arena, sw_skill_diffs *out,
                      bool *updates_unknown, sw_error **err)
 {
@@ -130,9 +119,9 @@ bool sw_project_diff(sw_project *project, const sw_diff_options *options, sw_are
     differ d = {.project = project, .arena = arena, .out = out};
     sw_inventory *inventory;
     const char *name = NULL;
-    if (!sw_inventory_open(project, &inventory, err))
+    if (!sw_inventory_open_in(project, arena, &inventory, err))
         return false;
-    sw_arena_own(arena, inventory, free_inventory);
+
     if (options->name && !find_installed(inventory, options->name, &name, err))
         return false;
     /* Updating one skill may move its dependencies, whose released files are needed too. */
@@ -148,6 +137,6 @@ bool sw_project_diff(sw_project *project, const sw_diff_options *options, sw_are
     if (!options->edits || why->kind == SW_REFUSED)
         return sw_error_move(err, &why);
     *updates_unknown = true;
-    warn_of(&d, "it is unknown what an update would change", why);
+    sw_context_warn_of(project->context, why, "it is unknown what an update would change");
     return true;
 }

@@ -9,6 +9,7 @@
 #include "swpm/audit/agent_view.h"
 #include "swpm/audit/audit.h"
 #include "swpm/audit/report.h"
+#include "swpm/sources/python.h"
 #include "swpm/sources/registries.h"
 #include "swpm/state/keyring.h"
 #include <unistd.h>
@@ -78,14 +79,11 @@ static void explain_tiers(doctor *d, const sw_inventory *inventory)
     sw_map counted = {0};
     add_tier(d, inventory, &counted, SW_TIER_PROJECT, sw_path_join(d->arena, project->root, SW_SKILLS_DIR));
     add_tier(d, inventory, &counted, SW_TIER_PROJECT, sw_path_join(d->arena, project->prefix, SW_SKILLS_DIR));
-    sw_str rest = sw_str_from(getenv("SWPM_PATH"));
-    for (sw_str part; sw_str_next(&rest, ':', &part);) {
-        const char *folder = sw_arena_str(d->arena, part);
-        if (part.length)
-            add_tier(d, inventory, &counted, SW_TIER_EXTERNAL, folder);
-        if (part.length && !sw_dir_exists(AT_FDCWD, folder))
+    SW_EACH (folder, &inventory->search_path) {
+        add_tier(d, inventory, &counted, SW_TIER_EXTERNAL, *folder);
+        if (!sw_dir_exists(AT_FDCWD, *folder))
             add_problem(d, SW_SEVERITY_WARNING, "search-path",
-                        sw_arena_format(d->arena, "SWPM_PATH names `%s`, which is not a folder", folder),
+                        sw_arena_format(d->arena, "SWPM_PATH names `%s`, which is not a folder", *folder),
                         "correct SWPM_PATH");
     }
     if (inventory->global_prefix.project)
@@ -184,7 +182,7 @@ static void add_findings(doctor *d, const char *name, const sw_findings *finding
         const sw_finding_rule *rule = sw_finding_rule_of(finding->kind);
         if (rule->severity != SW_SEVERITY_NOTE)
             add_problem(d, rule->severity, rule->id, sw_arena_format(d->arena, "%s: %s", name, finding->message),
-                        sw_finding_remedy(d->arena, finding->kind, name));
+                        sw_finding_remedy(d->arena, finding, name));
     }
 }
 
@@ -206,6 +204,16 @@ static void need_program(doctor *d, const char *program, const char *skill)
                     sw_arena_format(d->arena, "install %s", program));
 }
 
+/* Skills do not run under the Python of the PATH. */
+static void need_python(doctor *d, const char *skill)
+{
+    SW_AUTO(sw_error) why = NULL;
+    const char *python;
+    if (!sw_python_find(&python, &why))
+        add_problem(d, SW_SEVERITY_WARNING, "missing-program",
+                    sw_arena_format(d->arena, "`%s` needs Python: %s", skill, why->messages[0]), why->hint);
+}
+
 static void check_skills(doctor *d)
 {
     SW_AUTO(sw_error) why = NULL;
@@ -217,7 +225,7 @@ static void check_skills(doctor *d)
         if (skill->standing == SW_PROVENANCE_FETCHED)
             need_program(d, "git", skill->name);
         if (skill->owner && skill->skill && skill->skill->entry_kind >= SW_ENTRY_PYTHON_SCRIPT)
-            need_program(d, "python3", skill->name);
+            need_python(d, skill->name);
     }
     SW_EACH (registry, &audit.registries)
         add_findings(d, registry->name, &registry->findings);

@@ -4,16 +4,9 @@
 #include "format/support/path.h"
 #include "format/support/text.h"
 #include "swpm/audit/examine.h"
+#include "swpm/project/loose.h"
 
 enum { MAX_CHANGES_PER_COPY = 200 };
-
-static bool is_tooling(void *user, const char *path, bool is_folder)
-{
-    (void)user;
-    const char *name = sw_path_base(path);
-    return is_folder && (sw_equal(name, ".git") || sw_equal(name, ".swpm") || sw_equal(name, ".venv") ||
-                         sw_equal(name, "__pycache__"));
-}
 
 static const char *shown(const sw_examiner *examiner, const char *path)
 {
@@ -169,8 +162,8 @@ void sw_examine_loose(sw_examiner *examiner, sw_audited_skill *out)
         as_record.permissions = sw_permission_kinds(scratch, skill);
     }
     sw_file_list files;
-    if (read_folder(examiner, out->path, &(sw_folder_options){.everything = true, .ignore = is_tooling}, true, scratch,
-                    &files, out, &why)) {
+    if (read_folder(examiner, out->path, &(sw_folder_options){.everything = true, .ignore = sw_loose_is_tooling}, true,
+                    scratch, &files, out, &why)) {
         const sw_digest digest = sw_content_digest(&files);
         as_record.pin.content = out->content_digest = sw_arena_text(arena, sw_content_digest_text(&digest).text);
     }

@@ -32,7 +32,7 @@ static const fetched_commit *fetch_once(rebuilder *r, const sw_provenance *claim
         sw_arena_format(r->arena, "%s%s", claim->repository[0] == '/' ? "file://" : "", claim->repository);
     sw_git_source source;
     if (!sw_git_source_parse(r->arena, url, &source, &fetched->failure) ||
-        !sw_policy_check_git(r->policy, source.url, &fetched->failure) ||
+        !sw_policy_check_git(r->policy, source.host, &fetched->failure) ||
         !sw_collection_open_git(r->context, r->arena, &source, claim->commit, &fetched->collection, &fetched->failure))
         sw_arena_own(r->arena, fetched->failure, free_failure);
     return fetched;

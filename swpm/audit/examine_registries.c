@@ -17,8 +17,8 @@ bool sw_local_identity(sw_context *context, sw_digest *out)
     return true;
 }
 
-static bool look_for_head(const sw_audit_scope *scope, const sw_registry_config *config, sw_arena *arena,
-                          sw_audited_registry *out, sw_error **err)
+static bool look_for_head(const sw_audit_scope *scope, const sw_registry_config *config, sw_finding_kind too_old,
+                          sw_arena *arena, sw_audited_registry *out, sw_error **err)
 {
     const sw_locked_registry *locked = sw_lock_find_registry(&scope->lock, out->name);
     sw_client_options options = {0};
@@ -30,13 +30,13 @@ static bool look_for_head(const sw_audit_scope *scope, const sw_registry_config 
         return true;
     if (why->kind != SW_REFUSED)
         return sw_error_move(err, &why);
-    sw_findings_add_error(arena, &out->findings, sw_error_is(why, "stale_head") ? SW_FOUND_STALE : SW_FOUND_REGISTRY,
-                          NULL, why);
+    sw_findings_add_error(arena, &out->findings, sw_error_is(why, "stale_head") ? too_old : SW_FOUND_REGISTRY, NULL,
+                          why);
     return true;
 }
 
-static bool recall(sw_context *context, const sw_digest *identity, int64_t max_age, sw_arena *arena,
-                   sw_audited_registry *out, sw_error **err)
+static bool recall(sw_context *context, const sw_digest *identity, int64_t max_age, sw_finding_kind too_old,
+                   sw_arena *arena, sw_audited_registry *out, sw_error **err)
 {
     sw_registry_memory memory;
     sw_strings evidence = {0};
@@ -47,7 +47,7 @@ static bool recall(sw_context *context, const sw_digest *identity, int64_t max_a
     out->checked_at = memory.checked_at;
     out->log_size = memory.checkpoint.size;
     if (out->findings.count == 0 && (!memory.known || (max_age > 0 && sw_clock_now() - memory.signed_at > max_age)))
-        SW_FINDING(arena, &out->findings, SW_FOUND_STALE, NULL,
+        SW_FINDING(arena, &out->findings, too_old, NULL,
                    "no head from the last %s has been seen, so a revocation may have been missed",
                    sw_duration_text(max_age).text);
     SW_EACH (file, &evidence)
@@ -85,8 +85,11 @@ bool sw_examine_registries(const sw_audit_scope *scope, bool look, sw_arena *are
         if (!config)
             SW_FINDING(arena, &out.findings, SW_FOUND_STALE, NULL,
                        "no configuration names it any more, so it cannot be asked for revocations");
-        if ((config && look && !look_for_head(scope, config, arena, &out, err)) ||
-            !recall(project->context, &identity, config ? config->max_age : 0, arena, &out, err))
+        /* Whoever can block the network must not thereby get a revoked skill past an audit for ever. */
+        const bool asked = config && look && !project->context->options.offline;
+        const sw_finding_kind too_old = asked ? SW_FOUND_FROZEN : SW_FOUND_STALE;
+        if ((config && look && !look_for_head(scope, config, too_old, arena, &out, err)) ||
+            !recall(project->context, &identity, config ? config->max_age : 0, too_old, arena, &out, err))
             return false;
         SW_PUSH(arena, &audit->registries, out);
     }

@@ -25,6 +25,9 @@ const sw_finding_rule *sw_finding_rule_of(sw_finding_kind kind)
                             "run `swpm audit` where the registry, or a fresh mirror of it, can be reached"},
         [SW_FOUND_YANKED] = {"yanked", SW_SEVERITY_WARNING, "Its publisher has withdrawn this release.",
                              "run `swpm update NAME`"},
+        [SW_FOUND_FROZEN] = {"frozen", SW_SEVERITY_FAILURE,
+                             "A registry was asked and gave no recent head, so revocations may be hidden.",
+                             "reach the registry or a fresh mirror; `--offline` accepts what is known"},
         [SW_FOUND_TAKEOVER] = {"takeover", SW_SEVERITY_FAILURE,
                                "It hides a signed or shipped skill, and the user has not allowed that.",
                                "run `swpm allow NAME` if that is what you want, or remove one of the two"},
@@ -50,11 +53,15 @@ const sw_finding_rule *sw_finding_rule_of(sw_finding_kind kind)
     return &rules[kind];
 }
 
-const char *sw_finding_remedy(sw_arena *arena, sw_finding_kind kind, const char *name)
+const char *sw_finding_remedy(sw_arena *arena, const sw_finding *finding, const char *name)
 {
-    const char *remedy = sw_finding_rule_of(kind)->remedy;
-    const char *gap = remedy ? strstr(remedy, "NAME") : NULL;
-    return gap ? sw_arena_format(arena, "%.*s%s%s", (int)(gap - remedy), remedy, name, gap + strlen("NAME")) : remedy;
+    if (finding->kind == SW_FOUND_MISSING && !finding->path) /* The whole skill, as in a fresh clone. */
+        return "run `swpm install`";
+    const char *rest = sw_finding_rule_of(finding->kind)->remedy;
+    SW_AUTO_BUF sw_buf start = {0};
+    for (const char *gap; rest && (gap = strstr(rest, "NAME")); rest = gap + strlen("NAME"))
+        sw_buf_printf(&start, "%.*s%s", (int)(gap - rest), rest, name);
+    return rest ? sw_arena_format(arena, "%s%s", sw_buf_text(&start), rest) : NULL;
 }
 
 void sw_findings_add_error(sw_arena *arena, sw_findings *findings, sw_finding_kind kind, const char *path,

@@ -15,6 +15,7 @@ typedef enum {
     SW_FOUND_SUSPICIOUS,
     SW_FOUND_STALE,
     SW_FOUND_YANKED,
+    SW_FOUND_FROZEN,
     SW_FOUND_TAKEOVER,
     SW_FOUND_POLICY,
     SW_FOUND_REBUILD_DIFFERS,
@@ -35,7 +36,7 @@ typedef struct {
     const char *remedy; /* May be NULL. `NAME` stands for the skill's. */
 } sw_finding_rule;
 const sw_finding_rule *sw_finding_rule_of(sw_finding_kind kind);
-const char *sw_finding_remedy(sw_arena *arena, sw_finding_kind kind, const char *name); /* May be NULL. */
+
 const char *sw_severity_name(sw_severity severity); /* SARIF's: "note", "warning", "error" */
 
 typedef struct {
@@ -45,6 +46,8 @@ typedef struct {
     size_t line;      /* Or 0. */
 } sw_finding;
 typedef SW_VEC(sw_finding) sw_findings;
+
+const char *sw_finding_remedy(sw_arena *arena, const sw_finding *finding, const char *name); /* May be NULL. */
 
 #define SW_FINDING(arena, findings, kind, path, ...)                                                                   \
     SW_PUSH(arena, findings, (sw_finding){kind, sw_arena_format(arena, __VA_ARGS__), path, 0})

@@ -2,6 +2,7 @@
 #include "swpm/cli/call_support.h"
 #include "format/support/encoding.h"
 #include "format/support/file.h"
+#include "format/support/variable.h"
 #include "swpm/run/limits.h"
 #include <errno.h>
 #include <unistd.h>
@@ -87,7 +88,7 @@ static void show_log(void *user, sw_str text)
 
 bool cli_call_prepare(cli_context *cli, sw_call *out, sw_error **err)
 {
-    const char *task = cli_has_flag(cli, "task") ? cli_flag_value(cli, "task") : getenv("SWPM_TASK");
+    const char *task = cli_has_flag(cli, "task") ? cli_flag_value(cli, "task") : sw_variable("SWPM_TASK", NULL);
     uint64_t timeout = 0;
     if (!sw_arguments_number(&cli->arguments, "timeout", 1, SW_MAX_TIMEOUT_SECONDS, &timeout, err))
         return false;

@@ -1,7 +1,7 @@
 /* One skill of the inventory: its manifest, who it is, and whether it may be used. */
+#include "swpm/project/installed.h"
 #include "format/support/file.h"
 #include "swpm/project/fingerprint.h"
-#include "swpm/project/inventory.h"
 #include "swpm/project/journal.h"
 #include "swpm/project/loose.h"
 #include "swpm/sources/registry_memory.h"
@@ -25,6 +25,10 @@ bool sw_installed_is_offered(const sw_installed *skill, sw_error **err)
         return sw_error_set(err, "%s", skill->problem);
     if (skill->status.state == SW_RELEASE_REVOKED)
         return sw_refuse_revoked(skill->name, skill->version, &skill->status, err);
+    if (skill->drift) {
+        sw_error_refuse(err, "not_as_locked", "`%s` is out of date: `" SW_LOCK_FILE "` %s", skill->name, skill->drift);
+        return sw_error_hint(err, "run `swpm install`");
+    }
     if (!skill->takes_over || skill->takeover_allowed)
         return true;
     SW_AUTO(sw_arena) arena = sw_arena_new();

@@ -4,10 +4,11 @@
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "format/support/text.h"
+#include "swpm/project/drift.h"
 #include "swpm/project/fingerprint.h"
 #include "swpm/project/journal.h"
 #include "swpm/project/loose.h"
-#include "swpm/project/shadows.h"
+#include "swpm/project/takeover.h"
 #include "swpm/sources/registries.h"
 #include "swpm/sources/registry_memory.h"
 #include "swpm/state/consents.h"
@@ -134,16 +135,17 @@ static sw_strings search_path(sw_arena *arena)
 }
 
 /* Done before anything is read, so that a change during the reading is seen next time. */
-static void start_watching(sw_inventory *inventory, const sw_project *global, const sw_strings *roots)
+static void start_watching(sw_inventory *inventory, const sw_project *global)
 {
     sw_arena *arena = inventory->arena;
     const sw_project *project = inventory->project;
     const sw_context *context = project->context;
     sw_strings paths = {0};
-    SW_EACH (root, roots)
+    SW_EACH (root, &inventory->search_path)
         SW_PUSH(arena, &paths, *root);
     const char *const fixed[] = {sw_path_join(arena, project->root, SW_SKILLS_DIR),
                                  sw_path_join(arena, project->root, SW_PROJECT_FILE),
+                                 sw_path_join(arena, project->root, SW_LOCK_FILE),
                                  sw_prefix_state_path(project, arena),
                                  sw_prefix_state_path(global, arena),
                                  sw_consents_path(context, arena),
@@ -189,11 +191,11 @@ static bool gather(sw_inventory *inventory, const sw_prefix *planned, sw_error *
     sw_arena *arena = inventory->arena;
     sw_project *global =
         project->global ? project : sw_arena_own(arena, sw_project_global(project->context), release_project);
-    const sw_strings roots = project->global ? (sw_strings){0} : search_path(arena);
+    inventory->search_path = project->global ? (sw_strings){0} : search_path(arena);
     if (planned)
         inventory->prefix = *planned;
     else
-        start_watching(inventory, global, &roots);
+        start_watching(inventory, global);
     if ((!planned && !load_prefix(project, arena, &inventory->prefix, err)) ||
         (!project->global && !load_prefix(global, arena, &inventory->global_prefix, err)))
         return false;
@@ -205,7 +207,7 @@ static bool gather(sw_inventory *inventory, const sw_prefix *planned, sw_error *
         (!add_folder(&g, sw_path_join(arena, project->root, SW_SKILLS_DIR), project->root, SW_TIER_PROJECT, err) ||
          !add_prefix(&g, &inventory->prefix, SW_TIER_PROJECT, err)))
         return false;
-    SW_EACH (root, &roots)
+    SW_EACH (root, &inventory->search_path)
         if (!add_folder(&g, *root, NULL, SW_TIER_EXTERNAL, err))
             return false;
     const char *shipped = sw_path_join(arena, project->context->share_dir, SW_SKILLS_DIR);
@@ -213,9 +215,11 @@ static bool gather(sw_inventory *inventory, const sw_prefix *planned, sw_error *
         ((!planned || meets_shipped_name(inventory, shipped)) && !add_folder(&g, shipped, NULL, SW_TIER_BUILTIN, err)))
         return false;
 
+    if (!planned && !project->global)
+        sw_drift_mark(inventory);
     SW_SORT(&inventory->winners, compare_names);
     SW_EACH (winner, &inventory->winners)
-        if (!sw_shadows_judge(inventory, *winner, err))
+        if (!sw_takeover_judge(inventory, *winner, err))
             return false;
     return true;
 }
@@ -235,6 +239,16 @@ static bool open_inventory(sw_project *project, const sw_prefix *planned, sw_inv
 bool sw_inventory_open(sw_project *project, sw_inventory **out, sw_error **err)
 {
     return open_inventory(project, NULL, out, err);
+}
+
+static void release_inventory(void *inventory)
+{
+    sw_inventory_free(inventory);
+}
+
+bool sw_inventory_open_in(sw_project *project, sw_arena *arena, sw_inventory **out, sw_error **err)
+{
+    return open_inventory(project, NULL, out, err) && sw_arena_own(arena, *out, release_inventory);
 }
 
 bool sw_inventory_preview(const sw_prefix *planned, sw_inventory **out, sw_error **err)

@@ -194,13 +194,13 @@ bool sw_loose_skills_find(sw_context *context, const char *root, const char *fen
     return true;
 }
 
-static bool is_not_part_of_skill(void *user, const char *path, bool is_folder)
+bool sw_loose_is_tooling(void *user, const char *path, bool is_folder)
 {
     (void)user;
     static const char *const left_out[] = {".git", ".swpm", ".venv", "__pycache__"};
-    const char *slash = strrchr(path, '/');
+
     for (size_t i = 0; is_folder && i < SW_COUNT(left_out); i++)
-        if (sw_equal(slash ? slash + 1 : path, left_out[i]))
+        if (sw_equal(sw_path_base(path), left_out[i]))
             return true;
     return false;
 }
@@ -218,7 +218,7 @@ bool sw_loose_content_find(sw_context *context, const char *folder, sw_arena *ar
             return true;
     }
     const int64_t started_at = sw_fingerprint_now();
-    const sw_folder_options options = {.everything = true, .ignore = is_not_part_of_skill};
+    const sw_folder_options options = {.everything = true, .ignore = sw_loose_is_tooling};
     SW_AUTO(sw_tree) tree = NULL;
     sw_file_list files;
     if (!sw_tree_open_folder(AT_FDCWD, folder, &options, &tree, err) || !sw_tree_list(tree, NULL, arena, &files, err))

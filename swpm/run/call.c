@@ -1,5 +1,7 @@
 /* The call path: resolve, verify, validate, gate, confine and run, filter, receipt. */
 #include "swpm/run/call.h"
+#include "format/chain/chain.h"
+#include "format/support/text.h"
 #include "swpm/run/call_record.h"
 #include "swpm/run/callable.h"
 #include "swpm/run/result.h"
@@ -46,6 +48,11 @@ sw_project *sw_runner_project(const sw_runner *runner)
     return runner->shelf.project;
 }
 
+void sw_runner_tidy(sw_runner *runner)
+{
+    sw_sessions_expire(&runner->sessions);
+}
+
 void sw_runner_free(sw_runner *runner)
 {
     if (!runner)
@@ -58,7 +65,7 @@ void sw_runner_free(sw_runner *runner)
 
 static bool is_chain(const passage *way)
 {
-    return way->runner->run_chain && json_object_get(way->skill->extra, "chain");
+    return way->runner->run_chain && sw_skill_is_chain(way->skill);
 }
 
 static bool check_runnable(const passage *way, sw_error **err)
@@ -82,11 +89,13 @@ static bool check_answered(const passage *way, const sw_grants *for_this_call, s
     }
     if (!open.count)
         return true;
+    /* With no flags, the command of the hint would also hand over each variable that the manifest names. */
     sw_error_raise(err, SW_NEEDS_CONSENT, "needs_grant", "it asks for what has not been granted: %s",
                    sw_strings_join(way->arena, &open, ", "));
-    return sw_error_hint(err,
-                         "if you trust it with that, run `swpm grant %s`; `swpm grant --help` shows how to grant less",
-                         way->skill->name);
+    return sw_error_hint(
+        err, "if you trust it with that, run `swpm grant %s%s`; `swpm grant --help` shows how to grant less",
+        way->skill->name,
+        way->skill->env_vars.count ? sw_grants_flags(&way->callable->subject, &open, way->arena) : "");
 }
 
 static bool add_call_grants(passage *way, sw_grants *for_this_call, sw_error **err)
@@ -105,7 +114,7 @@ static bool add_call_grants(passage *way, sw_grants *for_this_call, sw_error **e
     if (json_object_size(call->secrets))
         judged.secrets = (json_t *)call->secrets;
     pthread_mutex_lock(&shelf->mutex);
-    const bool allowed = sw_grants_check_policy(&judged, call->unconfined, shelf->project, err);
+    const bool allowed = sw_grants_check_policy(&judged, call->unconfined, way->callable->subject.project, err);
     pthread_mutex_unlock(&shelf->mutex);
     return allowed;
 }
@@ -159,7 +168,9 @@ static bool get_confirmation(passage *way, sw_error **asking, sw_error **err)
         sw_buf_add_text(&text, " and it says ");
         sw_json_write(preview, 0, &text);
     }
-    const sw_question question = {way->skill->name, way->arguments, preview, text.data};
+    SW_AUTO_BUF sw_buf shown = {0};
+    sw_text_add_printable(&shown, sw_buf_view(&text));
+    const sw_question question = {way->skill->name, way->arguments, preview, shown.data};
     const sw_answer answer = call->confirm ? call->confirm(call->user, &question) : SW_ANSWER_NONE;
     if (answer == SW_ANSWER_YES) {
         way->record.confirmed_by = call->confirm_via ? call->confirm_via : "callback";
@@ -174,7 +185,7 @@ static bool get_confirmation(passage *way, sw_error **asking, sw_error **err)
         sw_error_raise(err, SW_NEEDS_CONSENT, "needs_confirmation", "it is destructive, and needs confirmation");
         (*err)->details = json_object();
     }
-    sw_json_set_text((*err)->details, "question", text.data);
+    sw_json_set_text((*err)->details, "question", shown.data);
     return sw_error_hint(err, "only the user can confirm it, with `--confirm`; `--dry-run` tries it with no effect");
 }
 
@@ -240,6 +251,7 @@ static bool run_worker(passage *way, json_t **result, sw_error **err)
         .session = session,
         .returns = way->callable->returns,
         .arguments = way->arguments,
+        .grants = &way->grants,
         .without_network = dry_run || call->offline || sw_strings_contain(&way->grants.declined, "network"),
         .trial = dry_run,
     };
@@ -294,7 +306,8 @@ static bool run_confirmed(passage *way, json_t **result, sw_error **err)
 static bool pass_through(passage *way, json_t **result, sw_error **err)
 {
     const sw_call *call = way->call;
-    if (!sw_shelf_borrow(&way->runner->shelf, call->skill ? call->skill : "", &way->callable, err))
+    if (!sw_shelf_borrow(&way->runner->shelf, call->skill ? call->skill : "", &way->callable, &way->record.refused,
+                         err))
         return false;
     way->skill = way->callable->subject.skill;
     way->record.subject = &way->callable->subject;
@@ -333,13 +346,12 @@ bool sw_runner_call(sw_runner *runner, const sw_call *call, json_t **result, sw_
 
     /* By now the skill has done its work, and its caller must hear of that. The `start` receipt stands. */
     SW_AUTO(sw_error) unrecorded = NULL;
-    if (!call->check_only && !sw_call_record_finish(&way.record, answer, failure, &unrecorded)) {
-        SW_AUTO_FREE char *text = sw_error_text(unrecorded);
-        sw_context_warn(sw_runner_project(runner)->context, "%s", text);
-    }
+    if (!call->check_only && !sw_call_record_finish(&way.record, answer, failure, &unrecorded))
+        sw_context_warn_of(sw_runner_project(runner)->context, unrecorded, "the call's outcome is not on record");
     if (way.used)
         sw_sessions_return(&runner->sessions, way.used);
     json_decref(way.arguments);
+    free(way.record.refused);
     if (way.callable)
         sw_shelf_return(&runner->shelf, way.callable);
     if (failure)

@@ -14,6 +14,7 @@ typedef bool sw_chain_function(sw_runner *runner, const sw_call *call, const sw_
  * each in a worker of its own, and workers that can take another call are kept warm. */
 sw_runner *sw_runner_new(sw_project *project, sw_chain_function *run_chain); /* `run_chain` may be NULL. */
 sw_project *sw_runner_project(const sw_runner *runner);
+void sw_runner_tidy(sw_runner *runner); /* Ends the workers that have waited too long. */
 void sw_runner_free(sw_runner *runner); /* Ends its workers. No call may be under way. Accepts NULL. */
 SW_DEFINE_AUTO(sw_runner, sw_runner_free)
 
@@ -21,7 +22,7 @@ typedef struct {
     const char *skill;
     const json_t *arguments;
     const json_t *preview; /* The skill's own `needs_confirmation` answer. NULL when it has not run yet. */
-    const char *text;      /* The whole question in words, not yet safe for a terminal. */
+    const char *text;      /* The whole question in words, safe for a terminal. */
 } sw_question;
 
 typedef enum {

@@ -63,6 +63,8 @@ static bool append(sw_call_record *record, const char *kind, sw_buf *members, ui
         receipt.skill = record->subject->skill->name;
         receipt.version = record->subject->skill->version;
         receipt.digest = record->subject->digest;
+    } else if (record->refused) {
+        receipt.skill = record->refused;
     } else if (!sw_name_parse(sw_str_from(record->call->skill), arena, &receipt.skill, NULL)) {
         receipt.skill = label(arena, record->call->skill);
     }

@@ -21,6 +21,7 @@ typedef struct {
     const sw_subject *subject; /* These three are NULL until they are known. */
     const sw_grants *grants;
     const char *confirmed_by;
+    char *refused; /* With no subject: the name of the skill that was meant, or NULL. */
     bool dry_run;
     sw_digest arguments;
     uint64_t start; /* The number of its `start` receipt, while that is open. */

@@ -1,5 +1,6 @@
 /* Resolves and verifies a skill once, and checks before each later call that this still holds. */
 #include "swpm/run/callable.h"
+#include "format/schema/document.h"
 #include "swpm/run/grant_store.h"
 #include "swpm/sources/python.h"
 
@@ -58,21 +59,15 @@ static bool take_fingerprint(sw_inventory *inventory, sw_callable *callable, sw_
     return true;
 }
 
-static struct stat status_of(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 ? status : (struct stat){0};
-}
-
 static bool prepare(snapshot *shot, const char *name, sw_callable **out, sw_error **err)
 {
     sw_inventory *inventory = shot->inventory;
     sw_arena *arena = inventory->arena;
-    sw_callable made = {.snapshot = shot};
+    sw_callable made = {.snapshot = shot, .config_changes = sw_context_config_changes(inventory->project->context)};
     if (!sw_subject_find(inventory, name, &made.subject, err))
         return false;
     made.grants_path = sw_grant_store_path(&made.subject, arena);
-    made.grants_status = status_of(made.grants_path);
+    made.grants_stamp = sw_file_stamp_take(made.grants_path);
     if (!sw_callable_compile(&made, arena, err) || !sw_grant_store_load(&made.subject, arena, &made.grants, err) ||
         !sw_grants_check_policy(&made.grants, false, inventory->project, err) ||
         !sw_limits_load(inventory->project->context, &made.limits, err) || !take_fingerprint(inventory, &made, err))
@@ -90,13 +85,11 @@ static bool is_current(const sw_callable *callable)
     SW_EACH (member, &callable->subject.members)
         if (!sw_installed_is_current(callable->snapshot->inventory, *member))
             return false;
-    const struct stat *then = &callable->grants_status;
-    const struct stat now = status_of(callable->grants_path);
-    return now.st_ino == then->st_ino && now.st_size == then->st_size && now.st_ctim.tv_sec == then->st_ctim.tv_sec &&
-           now.st_ctim.tv_nsec == then->st_ctim.tv_nsec;
+    return sw_file_stamp_holds(callable->grants_path, &callable->grants_stamp) &&
+           callable->config_changes == sw_context_config_changes(callable->subject.project->context);
 }
 
-static bool borrow_locked(sw_shelf *shelf, const char *name, const sw_callable **out, sw_error **err)
+static bool borrow_locked(sw_shelf *shelf, const char *name, const sw_callable **out, char **refused, sw_error **err)
 {
     sw_callable *found = shelf->current ? sw_map_find(&shelf->current->callables, name) : NULL;
     if (shelf->current && !(found ? is_current(found) : sw_inventory_is_current(shelf->current->inventory))) {
@@ -111,6 +104,9 @@ static bool borrow_locked(sw_shelf *shelf, const char *name, const sw_callable *
         *shelf->current = (snapshot){.inventory = inventory, .users = 1};
     }
     if (!found && !prepare(shelf->current, name, &found, err)) {
+        sw_installed *meant;
+        if (sw_inventory_find(shelf->current->inventory, name, &meant, NULL))
+            *refused = sw_strdup(meant->name);
         /* What was wrong may be mended by the next call, in a way that only a fresh reading shows. */
         release(SW_STEAL(shelf->current));
         return false;
@@ -120,10 +116,10 @@ static bool borrow_locked(sw_shelf *shelf, const char *name, const sw_callable *
     return true;
 }
 
-bool sw_shelf_borrow(sw_shelf *shelf, const char *name, const sw_callable **out, sw_error **err)
+bool sw_shelf_borrow(sw_shelf *shelf, const char *name, const sw_callable **out, char **refused, sw_error **err)
 {
     pthread_mutex_lock(&shelf->mutex);
-    const bool borrowed = borrow_locked(shelf, name, out, err);
+    const bool borrowed = borrow_locked(shelf, name, out, refused, err);
     pthread_mutex_unlock(&shelf->mutex);
     return borrowed;
 }
@@ -155,10 +151,8 @@ bool sw_callable_validate(const sw_callable *callable, const json_t *arguments, 
         return true;
 
     /* A schema may require `confirmed`, which the caller cannot give. */
-    const json_t *required = json_object_get(callable->subject.skill->parameters, "required");
-    for (size_t i = 0; i < json_array_size(required); i++)
-        if (sw_equal(json_string_value(json_array_get(required, i)), "confirmed"))
-            json_object_set_new(*out, "confirmed", json_false());
+    if (sw_schema_requires(callable->subject.skill->parameters, "confirmed"))
+        json_object_set_new(*out, "confirmed", json_false());
     return sw_schema_validate(callable->parameters, *out, err);
 }
 

@@ -4,8 +4,8 @@
 #include "format/schema/schema.h"
 #include "swpm/run/grants.h"
 #include "swpm/run/limits.h"
+#include "swpm/state/file_stamp.h"
 #include <pthread.h>
-#include <sys/stat.h>
 
 /* It never changes. */
 typedef struct {
@@ -17,7 +17,8 @@ typedef struct {
     sw_digest fingerprint; /* Of all the above that a worker depends on. */
 
     const char *grants_path;
-    struct stat grants_status;
+    sw_file_stamp grants_stamp;
+    unsigned config_changes;
     struct sw_snapshot *snapshot;
 } sw_callable;
 
@@ -27,8 +28,9 @@ typedef struct {
     struct sw_snapshot *current;
 } sw_shelf;
 
-/* Give *out back with sw_shelf_return. */
-SW_MUST_CHECK bool sw_shelf_borrow(sw_shelf *shelf, const char *name, const sw_callable **out, sw_error **err);
+/* Give *out back with sw_shelf_return. When a skill is found and cannot run, *refused is its own name, to be freed. */
+SW_MUST_CHECK bool sw_shelf_borrow(sw_shelf *shelf, const char *name, const sw_callable **out, char **refused,
+                                   sw_error **err);
 void sw_shelf_return(sw_shelf *shelf, const sw_callable *callable);
 void sw_shelf_clear(sw_shelf *shelf);
 

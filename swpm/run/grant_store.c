@@ -1,6 +1,7 @@
 /* Reads and writes stored grants. */
 #include "swpm/run/grant_store.h"
 #include "format/support/file.h"
+#include "swpm/state/format_version.h"
 #include "swpm/state/receipts.h"
 
 enum { GRANTS_VERSION = 1, GRANTS_MAX_BYTES = 128 * 1024 };
@@ -22,11 +23,8 @@ static bool add_users(const sw_subject *subject, const char *path, sw_arena *are
         return true;
     if (sw_json_parse(sw_buf_view(&text), &file, err)) {
         const json_int_t version = json_integer_value(json_object_get(file, "version"));
-        if (version > GRANTS_VERSION) {
-            sw_error_raise(err, SW_FAILED, "newer_format", "`%s` has format %lld, and this swpm reads format %d", path,
-                           version, GRANTS_VERSION);
-            return sw_error_hint(err, "upgrade swpm");
-        }
+        if (!sw_format_version_check(path, version, GRANTS_VERSION, err))
+            return false;
         if (sw_grants_add(grants, json_object_get(file, "grants"), subject->project->context, NULL, arena, err))
             return true;
     }
@@ -67,13 +65,29 @@ bool sw_grant_store_load(const sw_subject *subject, sw_arena *arena, sw_grants *
            add_users(subject, sw_grant_store_path(subject, arena), arena, out, err);
 }
 
+/* The later word stands: declining a kind takes its grants away, and a grant ends the declining of its whole kind. */
+static void remove_contradicted(sw_grants *stored, const sw_grants *added, sw_arena *arena)
+{
+    sw_permissions *held = &stored->permissions;
+    const struct {
+        const char *kind;
+        sw_strings *targets;
+    } kinds[] = {{"network", NULL}, {"read", &held->read}, {"write", &held->write}, {"exec", &held->exec}};
+    sw_grants gone = sw_grants_empty(arena);
+    gone.permissions.network = sw_strings_contain(&added->declined, "network");
+    for (size_t i = 0; i < SW_COUNT(kinds); i++) {
+        const char *whole = sw_grants_whole_kind(kinds[i].kind);
+        if (kinds[i].targets && sw_strings_contain(&added->declined, whole))
+            kinds[i].targets->count = 0;
+        if (sw_grants_have_kind(added, kinds[i].kind))
+            SW_PUSH(arena, &gone.declined, whole);
+    }
+    sw_grants_subtract(stored, &gone);
+}
+
 static void add_grants(const sw_subject *subject, sw_grants *stored, const sw_grants *added, sw_arena *arena)
 {
-    sw_grants withdrawn = sw_grants_empty(arena);
-    withdrawn.permissions.network = sw_strings_contain(&added->declined, "network");
-    if (added->permissions.network)
-        SW_PUSH(arena, &withdrawn.declined, "network");
-    sw_grants_subtract(stored, &withdrawn);
+    remove_contradicted(stored, added, arena);
     sw_grants_merge(stored, added, arena);
 
     const sw_strings open = sw_grants_unanswered(subject, stored, arena);

@@ -10,7 +10,17 @@ sw_grants sw_grants_empty(sw_arena *arena)
     return (sw_grants){.env = sw_json_own(arena, json_object()), .secrets = sw_json_own(arena, json_object())};
 }
 
-static const char *resolve_path(const sw_context *context, const char *base, const char *path, sw_arena *arena)
+const char *sw_grants_whole_kind(const char *kind)
+{
+    static const char *const wholes[][2] = {
+        {"network", "network"}, {"read", "read:/"}, {"write", "write:/"}, {"exec", "exec:*"}};
+    for (size_t i = 0; i < SW_COUNT(wholes); i++)
+        if (sw_equal(kind, wholes[i][0]))
+            return wholes[i][1];
+    return NULL;
+}
+
+const char *sw_grants_path(const sw_context *context, const char *base, const char *path, sw_arena *arena)
 {
     if (!base)
         return path;
@@ -36,7 +46,7 @@ static bool add_paths(sw_strings *to, const json_t *document, const char *key, c
         return false;
     SW_EACH (path, &paths) {
         const bool program_name = sw_equal(key, "exec") && !strchr(*path, '/');
-        sw_strings_add_once(arena, to, program_name ? *path : resolve_path(context, base, *path, arena));
+        sw_strings_add_once(arena, to, program_name ? *path : sw_grants_path(context, base, *path, arena));
     }
     return true;
 }
@@ -61,7 +71,7 @@ static bool add_variables(sw_grants *grants, const json_t *document, const sw_co
         if (!sw_secret_source_check(name, source, err))
             return false;
         if (sw_str_take_prefix(&file, "file:") && base && file.data[0] != '/')
-            source = sw_arena_format(arena, "file:%s", resolve_path(context, base, file.data, arena));
+            source = sw_arena_format(arena, "file:%s", sw_grants_path(context, base, file.data, arena));
         sw_json_set_text(grants->secrets, name, source);
         json_object_del(grants->env, name);
     }
@@ -189,18 +199,19 @@ bool sw_grants_have_kind(const sw_grants *grants, const char *permission)
 
 bool sw_grants_check_policy(const sw_grants *grants, bool unconfined, sw_project *project, sw_error **err)
 {
-    static const char *const kinds[] = {"network", "read", "write", "exec", "secrets", "unconfined"};
+
     SW_AUTO(sw_arena) arena = sw_arena_new();
     const sw_policy *policy = NULL;
-    for (size_t i = 0; i < SW_COUNT(kinds); i++) {
+    for (size_t i = 0; i < SW_POLICY_KIND_COUNT; i++) {
         /* Nothing holds back a skill that is not confined, so it counts as having every permission. */
-        if (!sw_grants_have_kind(grants, kinds[i]) && (!unconfined || sw_equal(kinds[i], "secrets")))
+        if (!sw_grants_have_kind(grants, sw_policy_kinds[i]) &&
+            (!unconfined || sw_equal(sw_policy_kinds[i], "secrets")))
             continue;
         const json_t *settings;
         if (!policy && (!sw_project_settings(project, &settings, err) ||
                         !sw_policy_load(project->context, settings, arena, &policy, err)))
             return false;
-        if (!sw_policy_check_permission(policy, kinds[i], err))
+        if (!sw_policy_check_permission(policy, sw_policy_kinds[i], err))
             return false;
     }
     return true;
@@ -227,20 +238,49 @@ static bool is_beneath_any(const char *path, const sw_strings *folders)
     return false;
 }
 
+/* The path or program of a permission as a grant would have it. NULL for the network. */
+static const char *target_of(const sw_project *project, const char *permission, sw_str *kind, sw_arena *arena)
+{
+    sw_str what;
+    if (!sw_str_cut(sw_str_from(permission), ':', kind, &what))
+        return NULL;
+    const bool program_name = sw_str_is(*kind, "exec") && !strchr(what.data, '/');
+    return program_name ? what.data : sw_grants_path(project->context, project->root, what.data, arena);
+}
+
 static bool is_granted(const sw_project *project, const sw_permissions *granted, const char *permission,
                        sw_arena *arena)
 {
     sw_str kind;
-    sw_str what;
-    if (!sw_str_cut(sw_str_from(permission), ':', &kind, &what))
+    const char *path = target_of(project, permission, &kind, arena);
+    if (!path)
         return granted->network;
-    const bool program = sw_str_is(kind, "exec");
-    const char *path = program && !strchr(what.data, '/')
-                           ? what.data
-                           : resolve_path(project->context, project->root, what.data, arena);
-    if (program)
+    if (sw_str_is(kind, "exec"))
         return sw_strings_contain(&granted->exec, path) || sw_strings_contain(&granted->exec, "*");
     return is_beneath_any(path, &granted->write) || (sw_str_is(kind, "read") && is_beneath_any(path, &granted->read));
+}
+
+const char *sw_grants_flags(const sw_subject *subject, const sw_strings *permissions, sw_arena *arena)
+{
+    SW_AUTO_BUF sw_buf flags = {0};
+    SW_EACH (permission, permissions) {
+        sw_str kind;
+        const char *target = target_of(subject->project, *permission, &kind, arena);
+        sw_buf_printf(&flags, " --%.*s%s%s", SW_STR_ARG(kind), target ? " " : "",
+                      target ? sw_text_shell_word(arena, target) : "");
+    }
+    return sw_arena_text(arena, sw_buf_text(&flags));
+}
+
+bool sw_grants_tolerate(const sw_grants *grants, const char *kind, const char *path)
+{
+    SW_EACH (entry, &grants->declined) {
+        sw_str folder = sw_str_from(*entry);
+        if (sw_equal(*entry, sw_grants_whole_kind(kind)) ||
+            (sw_str_take_prefix(&folder, SW_TOLERATED) && sw_path_is_within(path, folder.data)))
+            return true;
+    }
+    return false;
 }
 
 sw_strings sw_grants_unanswered(const sw_subject *subject, const sw_grants *grants, sw_arena *arena)

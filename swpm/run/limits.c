@@ -1,28 +1,22 @@
 /* Reads the `run:` section of the configuration. */
 #include "swpm/run/limits.h"
+#include "swpm/state/settings.h"
 #include <limits.h>
 
 static bool apply(const json_t *section, sw_limits *limits, sw_error **err)
 {
-    const char *names[] = {"timeout", "memory-mib", "calls-per-task", "repeats"};
-    int *const values[] = {&limits->timeout_seconds, &limits->memory_mib, &limits->calls_per_task, &limits->repeats};
-    const int most[] = {SW_MAX_TIMEOUT_SECONDS, INT_MAX, INT_MAX, SW_REPEAT_WINDOW};
-    if (section && !json_is_null(section) && !json_is_object(section))
-        return sw_error_set(err, "it must be a map");
-
-    const char *key;
-    json_t *value;
-    json_object_foreach ((json_t *)section, key, value) {
-        size_t i = 0;
-        while (i < SW_COUNT(names) && !sw_equal(key, names[i]))
-            i++;
-        if (i == SW_COUNT(names)) {
-            sw_error_set(err, "there is no limit called `%s`", key);
-            return sw_error_hint(err, "use `timeout`, `memory-mib`, `calls-per-task` or `repeats`");
-        }
-        if (json_integer_value(value) < 1 || json_integer_value(value) > most[i])
-            return sw_error_set(err, "`%s` must be a whole number from 1 to %d", key, most[i]);
-        *values[i] = (int)json_integer_value(value);
+    static const char *const names[] = {"timeout", "memory-mib", "calls-per-task", "repeats", NULL};
+    static const int most[] = {SW_MAX_TIMEOUT_SECONDS, INT_MAX, INT_MAX, SW_REPEAT_WINDOW};
+    int *const targets[] = {&limits->timeout_seconds, &limits->memory_mib, &limits->calls_per_task, &limits->repeats};
+    const json_t *values[SW_COUNT(targets)];
+    if (!sw_settings_read(section, names, values, err))
+        return false;
+    for (size_t i = 0; i < SW_COUNT(targets); i++) {
+        if (!values[i])
+            continue;
+        if (json_integer_value(values[i]) < 1 || json_integer_value(values[i]) > most[i])
+            return sw_error_set(err, "`%s` must be a whole number from 1 to %d", names[i], most[i]);
+        *targets[i] = (int)json_integer_value(values[i]);
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #include "swpm/run/reach.h"
 #include "format/support/file.h"
 #include "format/support/path.h"
+#include "swpm/run/guard.h"
 #include <errno.h>
 #include <unistd.h>
 
@@ -64,20 +65,22 @@ bool sw_reach_could_be_granted(const sw_reach *reach, sandbox_option access, con
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): it only follows the way to a protected path. */
-static void add_around_protected(sw_reach *reach, sandbox_option access, const char *path)
+static void add_around_protected(sw_reach *reach, sw_guard *guard, sandbox_option access, const char *path)
 {
     if (find_protected(reach, access, path, false))
         return;
-    if (!find_protected(reach, access, path, true)) {
+    if (!find_protected(reach, access, path, true) && !(guard && sw_guard_divides(guard, path))) {
         sw_reach_add(reach, access, path);
         return;
     }
     sw_strings names = {0};
     if (!sw_dir_list(AT_FDCWD, path, reach->arena, &names, NULL))
         return;
+    if (guard)
+        sw_guard_sift(guard, path, &names);
     /* These are opened without following links, which could lead anywhere. */
     SW_EACH (name, &names)
-        add_around_protected(reach, writes(access) ? SANDBOX_GRANT_WRITE : SANDBOX_GRANT_READ,
+        add_around_protected(reach, guard, writes(access) ? SANDBOX_GRANT_WRITE : SANDBOX_GRANT_READ,
                              sw_path_join(reach->arena, path, *name));
 }
 
@@ -93,16 +96,18 @@ sw_reach sw_reach_new(const sw_subject *subject, sw_arena *arena)
         SW_PUSH(arena, &reach.hidden, sw_path_resolve(arena, own_state[i]));
     }
 
-    const char *const of_project[] = {SW_PREFIX_DIR, SW_PROJECT_FILE, SW_LOCK_FILE, "skills"};
+    const char *const of_project[] = {SW_PREFIX_DIR, SW_PROJECT_FILE, SW_LOCK_FILE, SW_SKILLS_DIR};
     for (size_t i = 0; i < SW_COUNT(of_project); i++)
         SW_PUSH(arena, &reach.read_only, sw_path_join(arena, subject->project->root, of_project[i]));
+    for (size_t i = 0; subject->inventory && i < subject->inventory->search_path.count; i++)
+        SW_PUSH(arena, &reach.read_only, sw_arena_text(arena, subject->inventory->search_path.items[i]));
     SW_PUSH(arena, &reach.read_only, context->bin_dir);
     SW_PUSH(arena, &reach.read_only, context->share_dir);
     const char *own_folder = sw_arena_text(arena, subject->folder);
     SW_PUSH(arena, &reach.read_only, own_folder);
 
     for (size_t i = 0; i < SW_COUNT(system_runtime); i++)
-        add_around_protected(&reach, system_runtime[i].access, system_runtime[i].path);
+        add_around_protected(&reach, NULL, system_runtime[i].access, system_runtime[i].path);
     sw_reach_add(&reach, SANDBOX_EXECUTE, own_folder);
     const char *name;
     json_t *folder;
@@ -120,7 +125,7 @@ void sw_reach_add_system_programs(sw_reach *reach)
     sw_str rest = SW_STR(SYSTEM_SEARCH_PATH);
     for (sw_str folder; sw_str_next(&rest, ':', &folder);)
         sw_reach_add(reach, SANDBOX_EXECUTE, sw_arena_str(reach->arena, folder));
-    add_around_protected(reach, SANDBOX_EXECUTE, "/usr/share"); /* Some are links to scripts there. */
+    add_around_protected(reach, NULL, SANDBOX_EXECUTE, "/usr/share"); /* Some are links to scripts there. */
 }
 
 void sw_reach_add_python(sw_reach *reach, const char *python)
@@ -133,7 +138,7 @@ void sw_reach_add_python(sw_reach *reach, const char *python)
     const char *const programs[] = {python, real};
     for (size_t i = 0; i < SW_COUNT(programs); i++) {
         const char *prefix = sw_path_parent(arena, sw_path_parent(arena, programs[i]));
-        add_around_protected(reach, SANDBOX_READ, sw_path_join(arena, prefix, "lib"));
+        add_around_protected(reach, NULL, SANDBOX_READ, sw_path_join(arena, prefix, "lib"));
         sw_reach_add(reach, SANDBOX_READ, sw_path_join(arena, prefix, "pyvenv.cfg"));
     }
 }
@@ -163,7 +168,7 @@ static void add_program(sw_reach *reach, const char *name)
     /* A folder here would be a way to read all of it without saying so. */
     if (!real || sw_dir_exists(AT_FDCWD, real))
         return;
-    add_around_protected(reach, SANDBOX_EXECUTE, real);
+    add_around_protected(reach, NULL, SANDBOX_EXECUTE, real);
     sw_strings_add_once(reach->arena, &reach->search_path, sw_path_parent(reach->arena, path));
 }
 
@@ -181,26 +186,40 @@ static bool make_missing(sw_reach *reach, const char *path, sw_error **err)
     return fd >= 0 || sw_error_set_errno(err, errno, "cannot create `%s`", path);
 }
 
-bool sw_reach_add_granted(sw_reach *reach, const sw_permissions *granted, sw_error **err)
+static bool add_writable(sw_reach *reach, const sw_subject *subject, const sw_strings *paths, sw_error **err)
+{
+    /* Where one is a link, neither the link nor what it leads to may be replaced. */
+    for (size_t i = reach->read_only.count; i > 0; i--)
+        sw_strings_add_once(reach->arena, &reach->read_only,
+                            sw_path_resolve(reach->arena, reach->read_only.items[i - 1]));
+    /* A link in `skills/` may lead to a skill elsewhere in the project. */
+    for (size_t i = 0; subject->inventory && i < subject->inventory->all.count; i++) {
+        const char *folder = subject->inventory->all.items[i]->path;
+        if (sw_reach_could_be_granted(reach, SANDBOX_WRITE, folder))
+            SW_PUSH(reach->arena, &reach->read_only, sw_arena_text(reach->arena, folder));
+    }
+    sw_guard guard = sw_guard_new(subject, paths, reach->arena);
+    SW_EACH (path, paths) {
+        const char *own = sw_arena_text(reach->arena, *path);
+        if (!make_missing(reach, own, err))
+            return false;
+        add_around_protected(reach, NULL, SANDBOX_GRANT_READ, own);
+        add_around_protected(reach, &guard, SANDBOX_GRANT_WRITE, own);
+    }
+    return true;
+}
+
+bool sw_reach_add_granted(sw_reach *reach, const sw_subject *subject, const sw_permissions *granted, sw_error **err)
 {
     for (size_t i = 0; granted->network && i < SW_COUNT(name_resolution); i++)
         sw_reach_add(reach, SANDBOX_READ, name_resolution[i]);
     SW_EACH (name, &granted->exec)
         add_program(reach, *name);
     SW_EACH (path, &granted->read)
-        add_around_protected(reach, SANDBOX_GRANT_READ, sw_arena_text(reach->arena, *path));
+        add_around_protected(reach, NULL, SANDBOX_GRANT_READ, sw_arena_text(reach->arena, *path));
 
-    /* Where one is a link, neither the link nor what it leads to may be replaced. */
-    for (size_t i = granted->write.count ? reach->read_only.count : 0; i > 0; i--)
-        sw_strings_add_once(reach->arena, &reach->read_only,
-                            sw_path_resolve(reach->arena, reach->read_only.items[i - 1]));
-    SW_EACH (path, &granted->write) {
-        const char *own = sw_arena_text(reach->arena, *path);
-        if (!make_missing(reach, own, err))
-            return false;
-        add_around_protected(reach, SANDBOX_GRANT_READ, own);
-        add_around_protected(reach, SANDBOX_GRANT_WRITE, own);
-    }
+    if (granted->write.count && !add_writable(reach, subject, &granted->write, err))
+        return false;
     if (reach->rules.count <= SW_REACH_MAX_PATHS)
         return true;
     sw_error_set(err, "its grants come to more than %d separate paths", SW_REACH_MAX_PATHS);

@@ -24,7 +24,8 @@ void sw_reach_add(sw_reach *reach, sandbox_option access, const char *path);
 void sw_reach_add_system_programs(sw_reach *reach);
 void sw_reach_add_python(sw_reach *reach, const char *python);
 /* Makes a path that may be written and does not exist: a file when its name has an extension, else a folder. */
-SW_MUST_CHECK bool sw_reach_add_granted(sw_reach *reach, const sw_permissions *granted, sw_error **err);
+SW_MUST_CHECK bool sw_reach_add_granted(sw_reach *reach, const sw_subject *subject, const sw_permissions *granted,
+                                        sw_error **err);
 
 /* `path` is resolved, and `access` is SANDBOX_READ, SANDBOX_WRITE or SANDBOX_EXECUTE. */
 bool sw_reach_allows(const sw_reach *reach, sandbox_option access, const char *path);

@@ -37,6 +37,12 @@ void sw_redactions_add(sw_redactions *redactions, const char *name, const char *
     sw_buf_set_length(&text, 0);
     sw_base64_encode(plain, &text);
     add_spelling(redactions, name, sw_buf_view(&text), arena);
+    /* As the Python host writes an exception, which goes on to the model. */
+    sw_buf_set_length(&text, 0);
+    for (const char *at = value; *at; at++)
+        sw_buf_add_char(&text, (char)((unsigned char)*at < ' ' ? ' ' : *at));
+    add_spelling(redactions, name, sw_buf_view(&text), arena);
+
     /* One secret may hold another. */
     SW_SORT(redactions, longest_first);
 }

@@ -10,7 +10,7 @@ typedef struct {
 } sw_redaction;
 typedef SW_VEC(sw_redaction) sw_redactions;
 
-/* Adds the value as it is, and as JSON, a URL and base64 spell it. */
+/* Adds the value as it is, on one line, and as JSON, a URL and base64 spell it. */
 void sw_redactions_add(sw_redactions *redactions, const char *name, const char *value, sw_arena *arena);
 
 /* Each puts `[secret NAME]` in its place. The first says whether it found any. */

@@ -1,5 +1,5 @@
 /* Cuts a result down to the members that its skill declares, so that nothing undeclared reaches a model. */
-#include "format/support/codec.h"
+#include "format/schema/document.h"
 #include "swpm/run/result.h"
 
 enum { MAX_SCHEMAS_AT_ONE_PLACE = 256 };
@@ -10,29 +10,6 @@ typedef struct {
     SW_VEC(const json_t *) schemas;
     sw_arena *arena;
 } place;
-
-/* Follows `#/a/b`. NULL for any other kind of reference. */
-static const json_t *follow(const json_t *root, sw_str reference)
-{
-    SW_AUTO_BUF sw_buf pointer = {0};
-    SW_AUTO_BUF sw_buf key = {0};
-    if (!sw_str_take_prefix(&reference, "#") || !sw_percent_decode(reference, &pointer))
-        return NULL;
-    sw_str rest = sw_buf_view(&pointer);
-    if (rest.length && !sw_str_take_prefix(&rest, "/"))
-        return NULL;
-    for (sw_str part; root && sw_str_next(&rest, '/', &part);) {
-        sw_buf_set_length(&key, 0);
-        for (size_t i = 0; i < part.length; i++) {
-            const bool escaped = part.data[i] == '~' && i + 1 < part.length;
-            sw_buf_add(&key, escaped ? sw_str_from(part.data[++i] == '1' ? "/" : "~") : sw_str_slice(part, i, i + 1));
-        }
-        uint64_t index;
-        root = json_is_array(root) && sw_str_to_u64(part, &index) ? json_array_get(root, index)
-                                                                  : json_object_get(root, sw_buf_text(&key));
-    }
-    return root;
-}
 
 static void add_schema(place *at, const json_t *schema)
 {
@@ -49,7 +26,7 @@ static void add_alternatives(place *at)
     static const char *const lists[] = {"allOf", "anyOf", "oneOf"};
     for (size_t i = 0; i < at->schemas.count; i++) {
         const json_t *schema = at->schemas.items[i];
-        add_schema(at, follow(at->root, sw_json_view(json_object_get(schema, "$ref"))));
+        add_schema(at, sw_schema_target(at->root, sw_json_text(schema, "$ref")));
         add_schema(at, json_object_get(schema, "then"));
         add_schema(at, json_object_get(schema, "else"));
         for (size_t list = 0; list < SW_COUNT(lists); list++) {
@@ -58,15 +35,6 @@ static void add_alternatives(place *at)
                 add_schema(at, json_array_get(alternatives, n));
         }
     }
-}
-
-static bool is_required(const json_t *schema, const char *key)
-{
-    const json_t *required = json_object_get(schema, "required");
-    for (size_t i = 0; i < json_array_size(required); i++)
-        if (sw_equal(json_string_value(json_array_get(required, i)), key))
-            return true;
-    return false;
 }
 
 /* Adds the member's own schemas to `inner`, and says whether it stays. */
@@ -80,7 +48,7 @@ static bool enter_member(const place *at, const char *key, place *inner)
         const json_t *own = json_object_get(properties, key);
         lists_members |= properties || others;
         declared |= own || (others && !json_is_false(others)) || json_object_get(*schema, "patternProperties") ||
-                    is_required(*schema, key);
+                    sw_schema_requires(*schema, key);
         add_schema(inner, own ? own : others);
     }
     return declared || !lists_members;

@@ -4,6 +4,7 @@
 #include "format/support/file.h"
 #include "format/support/process.h"
 #include "format/support/text.h"
+#include "format/support/variable.h"
 #include "swpm/sources/http.h"
 
 #define NAME_START "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
@@ -61,12 +62,6 @@ bool sw_secret_source_check(const char *name, const char *source, sw_error **err
     return sw_error_hint(err, "use `env`, `env:NAME`, `file:PATH`, `vault:MOUNT/PATH#KEY` or `command:LINE`");
 }
 
-static const char *setting(const char *name)
-{
-    const char *value = getenv(name);
-    return value && value[0] ? value : NULL;
-}
-
 static bool add_header(sw_strings *headers, const char *name, sw_str value, sw_arena *arena, sw_error **err)
 {
     value = sw_str_trim(value);
@@ -81,12 +76,12 @@ static bool add_header(sw_strings *headers, const char *name, sw_str value, sw_a
 static bool vault_headers(const sw_context *context, sw_arena *arena, sw_strings *out, sw_error **err)
 {
     SW_AUTO_BUF sw_buf token = {0};
-    sw_buf_add_text(&token, setting("VAULT_TOKEN"));
+    sw_buf_add_text(&token, sw_variable("VAULT_TOKEN", NULL));
     const char *token_file = sw_arena_format(arena, "%s/.vault-token", context->user_home);
     if (!token.length && !sw_file_read_optional(AT_FDCWD, token_file, SW_SECRET_MAX_BYTES, &token, NULL, err))
         return false;
     if (!add_header(out, "X-Vault-Token", sw_buf_view(&token), arena, err) ||
-        !add_header(out, "X-Vault-Namespace", sw_str_from(setting("VAULT_NAMESPACE")), arena, err))
+        !add_header(out, "X-Vault-Namespace", sw_str_from(sw_variable("VAULT_NAMESPACE", NULL)), arena, err))
         return false;
     SW_PUSH(arena, out, NULL);
     return true;
@@ -123,7 +118,7 @@ static bool read_vault_answer(const sw_http_response *response, const char *url,
 static bool read_vault(sw_context *context, sw_str text, sw_buf *out, sw_error **err)
 {
     vault_address address;
-    sw_str server = sw_str_from(setting("VAULT_ADDR"));
+    sw_str server = sw_str_from(sw_variable("VAULT_ADDR", NULL));
     if (!server.length || !parse_vault_address(text, &address)) {
         sw_error_set(err, "VAULT_ADDR is not set");
         return sw_error_hint(err, "set it to your Vault's address, such as `https://vault.example:8200`");
@@ -143,7 +138,7 @@ static bool read_vault(sw_context *context, sw_str text, sw_buf *out, sw_error *
         return false;
     const sw_http_request request = {.url = url.data,
                                      .headers = headers.items,
-                                     .ca_file = setting("VAULT_CACERT"),
+                                     .ca_file = sw_variable("VAULT_CACERT", NULL),
                                      .timeout_seconds = SW_SECRET_TIMEOUT_SECONDS};
     return sw_http_send(http, &request, &response, err) && read_vault_answer(&response, url.data, &address, out, err);
 }

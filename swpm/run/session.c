@@ -5,12 +5,13 @@
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "format/support/text.h"
+#include "format/support/variable.h"
 #include "swpm/run/secrets.h"
 #include "swpm/sources/python.h"
 #include <errno.h>
 #include <unistd.h>
 
-enum { SHEBANG_BYTES = 256, SCRATCH_DIGITS = 16 };
+enum { SHEBANG_BYTES = 256, SCRATCH_DIGITS = 16, MAX_HOST_WORDS = 256 };
 
 typedef struct {
     const sw_session_options *options;
@@ -26,8 +27,8 @@ static const char *name_scratch(sw_arena *arena)
 {
     char digits[SCRATCH_DIGITS + 1];
     sw_random_hex(digits, SCRATCH_DIGITS);
-    const char *parent = getenv("TMPDIR");
-    return sw_arena_format(arena, "%s/swpm-run-%s", parent && parent[0] == '/' ? parent : "/tmp", digits);
+    const char *parent = sw_variable("TMPDIR", "");
+    return sw_arena_format(arena, "%s/swpm-run-%s", parent[0] == '/' ? parent : "/tmp", digits);
 }
 
 static bool use_python_host(launch *job, const char *mode, sw_error **err)
@@ -51,6 +52,13 @@ static bool use_python_host(launch *job, const char *mode, sw_error **err)
                                  job->state.overlay ? job->state.overlay : subject->folder};
     for (size_t i = 0; i < SW_COUNT(words); i++)
         SW_PUSH(job->arena, &job->command, words[i]);
+    /* The host reports only so many paths in a call, and those that are granted must not use them up. */
+    SW_EACH (rule, &job->session->reach.rules)
+        if ((rule->access == SANDBOX_GRANT_READ || rule->access == SANDBOX_GRANT_WRITE) &&
+            job->command.count < MAX_HOST_WORDS)
+            SW_PUSH(job->arena, &job->command,
+                    sw_arena_format(job->arena, "%s:%s", rule->access == SANDBOX_GRANT_READ ? "read" : "write",
+                                    rule->path));
     return true;
 }
 
@@ -119,7 +127,7 @@ static bool choose_paths(launch *job, sw_error **err)
         job->python_packages = sw_python_environment(subject->project->context, subject->prefix, job->arena);
     if (job->python_packages)
         sw_reach_add(reach, SANDBOX_READ, job->python_packages);
-    return sw_reach_add_granted(reach, &options->grants->permissions, err);
+    return sw_reach_add_granted(reach, subject, &options->grants->permissions, err);
 }
 
 static void give_variable(launch *job, const char *name, const char *value, bool secret)
@@ -205,8 +213,8 @@ static bool send_orders(launch *job, sw_error **err)
         add_option(&orders, SANDBOX_NETWORK, "");
     if (options->unconfined)
         add_option(&orders, SANDBOX_UNCONFINED, "");
-    const char *max_abi = getenv("SWPM_LANDLOCK_ABI");
-    if (max_abi && max_abi[0])
+    const char *max_abi = sw_variable("SWPM_LANDLOCK_ABI", NULL);
+    if (max_abi)
         add_option(&orders, SANDBOX_MAX_ABI, max_abi);
     SW_EACH (rule, &job->session->reach.rules)
         add_option(&orders, rule->access, rule->path);

@@ -34,7 +34,7 @@ sw_session *sw_sessions_take(sw_sessions *pool, const sw_digest *key)
     sw_session *unwanted = NULL;
     pthread_mutex_lock(&pool->mutex);
     for (sw_session **link = &pool->idle; *link;) {
-        const bool matches = !found && sw_digest_equal(&(*link)->key, key);
+        const bool matches = key && !found && sw_digest_equal(&(*link)->key, key);
         if (has_expired(*link, now) || (matches && !sw_worker_is_silent((*link)->worker)))
             unwanted = unlink_session(link, unwanted);
         else if (matches)
@@ -45,6 +45,11 @@ sw_session *sw_sessions_take(sw_sessions *pool, const sw_digest *key)
     pthread_mutex_unlock(&pool->mutex);
     end_all(unwanted);
     return found;
+}
+
+void sw_sessions_expire(sw_sessions *pool)
+{
+    sw_sessions_take(pool, NULL);
 }
 
 void sw_sessions_return(sw_sessions *pool, sw_session *session)

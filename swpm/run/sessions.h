@@ -17,4 +17,5 @@ typedef struct {
 
 sw_session *sw_sessions_take(sw_sessions *pool, const sw_digest *key); /* NULL when none is waiting. */
 void sw_sessions_return(sw_sessions *pool, sw_session *session);       /* Ends it if it cannot be used again. */
+void sw_sessions_expire(sw_sessions *pool); /* Ends those whose time is up, as taking one does. */
 void sw_sessions_end(sw_sessions *pool);

@@ -4,6 +4,7 @@
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "format/support/platform.h"
+#include "swpm/state/format_version.h"
 #include <errno.h>
 
 /* An overlay's folder holds the copy, and beside it, out of the skill's reach, a record of what was shipped. */
@@ -32,8 +33,10 @@ static bool carry_wants(void *user, const char *path, bool is_folder)
     const sw_file_entry *entry = sw_file_list_find(job->present, path);
     if (is_folder || !entry || entry->irregular)
         return is_folder;
-    return !job->shipped ||
-           (!is_code(path) && !sw_equal(sw_json_text(job->shipped, path), sw_digest_hex(&entry->digest).text));
+    const char *as_shipped = sw_json_text(job->shipped, path);
+    /* The copy is not synced, so a power cut can leave a shipped file empty. */
+    const bool changed = !as_shipped || (entry->size > 0 && !sw_equal(as_shipped, sw_digest_hex(&entry->digest).text));
+    return !job->shipped || (changed && !is_code(path));
 }
 
 static bool carry_file(void *user, sw_tree_file *file, sw_error **err)
@@ -85,14 +88,16 @@ static sw_digest_text code_fingerprint(const char *overlay, json_t *shipped, sw_
 }
 
 /* An empty object when there is none to be read. Every file that is no code then counts as the skill's own. */
-static json_t *read_record(const char *overlay, sw_arena *arena)
+static bool read_record(const char *overlay, sw_arena *arena, const json_t **out, sw_error **err)
 {
+    const char *path = sw_path_join(arena, overlay, OVERLAY_RECORD);
     SW_AUTO_BUF sw_buf text = {0};
     json_t *record = NULL;
-    if (!sw_file_read(AT_FDCWD, sw_path_join(arena, overlay, OVERLAY_RECORD), RECORD_MAX_BYTES, &text, NULL) ||
+    if (!sw_file_read(AT_FDCWD, path, RECORD_MAX_BYTES, &text, NULL) ||
         !sw_json_parse(sw_buf_view(&text), &record, NULL))
         record = json_object();
-    return sw_json_own(arena, record);
+    *out = sw_json_own(arena, record);
+    return sw_format_version_check(path, json_integer_value(json_object_get(record, "version")), OVERLAY_VERSION, err);
 }
 
 static bool copy_shipped(const sw_subject *subject, const char *to, json_t *shipped, sw_arena *arena, sw_error **err)
@@ -121,7 +126,10 @@ static bool build_overlay(const sw_subject *subject, const char *earlier, const 
     if (!copy_shipped(subject, files, shipped, arena, err))
         return false;
     if (earlier) {
-        json_t *before = json_object_get(read_record(earlier, arena), "shipped");
+        const json_t *record;
+        if (!read_record(earlier, arena, &record, err))
+            return false;
+        json_t *before = json_object_get(record, "shipped");
         if (!carry_over(sw_path_join(arena, earlier, OVERLAY_FILES), before ? before : shipped, files, err))
             return false;
     }
@@ -138,11 +146,9 @@ static bool refresh_overlay(const sw_subject *subject, const char *overlay, sw_a
     SW_AUTO_FD int lock = -1;
     if (!sw_file_lock(AT_FDCWD, sw_arena_format(arena, "%s.lock", overlay), &lock, err))
         return false;
-    const json_t *record = read_record(overlay, arena);
-    if (json_integer_value(json_object_get(record, "version")) > OVERLAY_VERSION) {
-        sw_error_raise(err, SW_FAILED, "newer_format", "`%s` has a format newer than %d", overlay, OVERLAY_VERSION);
-        return sw_error_hint(err, "upgrade swpm");
-    }
+    const json_t *record;
+    if (!read_record(overlay, arena, &record, err))
+        return false;
     if (sw_equal(sw_json_text(record, "digest"), subject->digest) &&
         sw_equal(sw_json_text(record, "code"),
                  code_fingerprint(overlay, json_object_get(record, "shipped"), arena).text))

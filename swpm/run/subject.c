@@ -53,6 +53,7 @@ static bool describe(sw_inventory *inventory, sw_installed *found, sw_subject *o
     const bool global = found->prefix == &inventory->global_prefix;
     SW_AUTO(sw_project) users = global ? sw_project_global(inventory->project->context) : NULL;
     *out = (sw_subject){.project = inventory->project,
+                        .inventory = inventory,
                         .folder = sw_path_resolve(inventory->arena, found->path),
                         .who = sw_installed_who(inventory, found),
                         .prefix = sw_arena_text(inventory->arena, (users ? users : inventory->project)->prefix)};

@@ -4,7 +4,8 @@
 #include "swpm/project/inventory.h"
 
 typedef struct {
-    sw_project *project; /* Where it is called from. */
+    sw_project *project;           /* Where it is called from. */
+    const sw_inventory *inventory; /* NULL for a folder that is only being tested. */
     const sw_skill *skill;
     const char *folder;        /* Absolute, with links resolved. */
     const char *digest;        /* Its content digest. */

@@ -2,6 +2,7 @@
 #include "swpm/run/task.h"
 #include "format/support/clock.h"
 #include "format/support/file.h"
+#include "swpm/state/format_version.h"
 #include <errno.h>
 #include <unistd.h>
 
@@ -15,10 +16,6 @@ typedef struct {
 
 static bool judge(const task_record *record, const char *task, uint64_t call, const sw_limits *limits, sw_error **err)
 {
-    if (record->version > TASK_VERSION) {
-        sw_error_raise(err, SW_FAILED, "newer_format", "the task `%s` was begun by a newer swpm", task);
-        return sw_error_hint(err, "upgrade swpm, or name another task");
-    }
     if (record->calls >= (uint32_t)limits->calls_per_task) {
         sw_error_refuse(err, "task_limit", "the task `%s` has made all of its %d calls", task, limits->calls_per_task);
         return sw_error_hint(err, "stop and report to the user, who can raise `run.calls-per-task` in config.yaml");
@@ -43,9 +40,12 @@ bool sw_task_admit(const sw_project *project, const char *task, const sw_digest 
     if (!sw_file_lock(AT_FDCWD, path, &fd, err))
         return false;
 
-    task_record record;
+    task_record record = {0};
     const int64_t now = sw_clock_now();
-    if (pread(fd, &record, sizeof record, 0) != sizeof record || now - record.last_call > FORGOTTEN_AFTER_SECONDS)
+    const bool whole = pread(fd, &record, sizeof record, 0) == sizeof record;
+    if (!sw_format_version_check(path, record.version, TASK_VERSION, err))
+        return sw_error_hint(err, "upgrade swpm, or name another task");
+    if (!whole || now - record.last_call > FORGOTTEN_AFTER_SECONDS)
         record = (task_record){.version = TASK_VERSION};
     uint64_t short_call;
     memcpy(&short_call, call->bytes, sizeof short_call);

@@ -105,7 +105,7 @@ static bool call_example(trial *run, const json_t *example, sw_reply *reply, sw_
     sw_callable_write_input(callable, arguments, confirmed, false, &input);
     return start_and_exchange(run, false, sw_buf_view(&input), &session, reply, err) &&
            sw_verdict_reach(&(sw_verdict_facts){&callable->subject, session, callable->returns, arguments,
-                                                .trial = true, .quiet = true},
+                                                &callable->grants, .trial = true, .quiet = true},
                             reply, err);
 }
 

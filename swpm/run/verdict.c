@@ -63,8 +63,9 @@ static void hint_at_lesser_wants(const sw_verdict_facts *facts, const sw_reply *
         sw_error_hint(problem, "it can use variables that it does not have; %s", sw_wants_remedy(wants, skill->name));
 }
 
-/* A skill that was kept off the network may still answer as if all were well, with text that it should have masked or
- * a check that it never made. So that is a failure, unless the caller has said that it runs without. */
+/* A skill that was kept from the network or a file may still answer as if all were well, with text that it should have
+ * masked or a search of a folder that seemed empty. So that is a failure, unless the user has said that it runs
+ * without. A missing program or variable is only what it would meet on any machine that lacks one. */
 static void weigh_wants(const sw_verdict_facts *facts, const sw_reply *reply, sw_wants *wants, sw_error **problem)
 {
     const sw_skill *skill = facts->subject->skill;
@@ -83,7 +84,7 @@ static void weigh_wants(const sw_verdict_facts *facts, const sw_reply *reply, sw
 
     const char *words = sw_strings_join(wants->arena, &wants->words, ", ");
     const char *remedy = sw_wants_remedy(wants, skill->name);
-    if (!failed && !blocked) {
+    if (!failed && !blocked && (facts->quiet || !wants->files.count)) {
         if (!facts->quiet)
             sw_context_warn(facts->subject->project->context,
                             "`%s` was not allowed %s, so its result may be incomplete; %s", skill->name, words, remedy);
@@ -94,14 +95,20 @@ static void weigh_wants(const sw_verdict_facts *facts, const sw_reply *reply, sw
     else
         sw_error_set(problem, "it was not allowed %s, so its result cannot be relied on", words);
     sw_error_reclassify(problem, SW_NEEDS_CONSENT, "needs_grant");
-    sw_error_hint(problem, "%s%s", remedy, blocked ? "; or pass `--offline` to accept what it does without" : "");
+    if (blocked)
+        sw_error_hint(problem, "%s; or pass `--offline` to accept what it does without", remedy);
+    else if (failed)
+        sw_error_hint(problem, "%s", remedy);
+    else
+        sw_error_hint(problem, "%s; or `swpm grant %s %s` to accept what it does without", remedy, skill->name,
+                      sw_strings_join(wants->arena, &wants->files, " "));
 }
 
 bool sw_verdict_reach(const sw_verdict_facts *facts, sw_reply *reply, sw_error **err)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
     SW_AUTO(sw_error) problem = NULL;
-    sw_wants wants = {.arena = arena, .session = facts->session, .trial = facts->trial};
+    sw_wants wants = {.arena = arena, .session = facts->session, .grants = facts->grants, .trial = facts->trial};
     const char *said = sw_wants_from_log(&wants, &reply->log);
     if (said)
         said = sw_text_summary(arena, sw_str_from(said), MAX_MESSAGE_CHARACTERS);

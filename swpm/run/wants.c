@@ -43,7 +43,14 @@ static bool consider_path(sw_wants *wants, sandbox_option access, const char *gi
     if ((writing ? wants->trial : !sw_file_exists(AT_FDCWD, path)) || sw_reach_allows(reach, access, path) ||
         !sw_reach_could_be_granted(reach, access, path))
         return false;
-    sw_wants_add(wants, writing ? "write" : "read", path);
+    const char *kind = writing ? "write" : "read";
+    if (sw_grants_tolerate(wants->grants, kind, path))
+        return false;
+    sw_wants_add(wants, kind, path);
+    /* Libraries look for optional settings there. */
+    if (wants->files.count < SW_MAX_WANTS && (writing || !sw_path_is_within(path, "/etc")))
+        sw_strings_add_once(wants->arena, &wants->files,
+                            sw_arena_format(wants->arena, "--tolerate %s", sw_text_shell_word(wants->arena, path)));
     return true;
 }
 

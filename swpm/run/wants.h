@@ -8,9 +8,11 @@ enum { SW_MAX_WANTS = 8 };
 typedef struct {
     sw_arena *arena;
     const sw_session *session;
+    const sw_grants *grants;
     bool trial;
     sw_strings flags; /* "--read /srv/data" */
     sw_strings words; /* "to read `/srv/data`" */
+    sw_strings files; /* "--tolerate /srv/data", for each of those that an answer may have depended on. */
 } sw_wants;
 
 /* `kind` is "network", "read", "write", "exec" or "secret". */

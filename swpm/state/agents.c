@@ -4,6 +4,7 @@
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "format/support/text.h"
+#include "format/support/variable.h"
 
 SW_EMBEDDED(agents_tsv);
 
@@ -47,8 +48,8 @@ static const char *expand_user_dir(const sw_context *context, sw_arena *arena, s
     sw_str variable, fallback, rest;
     sw_str_cut(pattern, '|', &variable, &rest);
     sw_str_cut(rest, '|', &fallback, &rest);
-    const char *value = getenv(sw_arena_str(arena, variable));
-    const char *base = expand_home(context, arena, value && *value ? sw_str_from(value) : fallback);
+    const char *value = sw_variable(sw_arena_str(arena, variable), NULL);
+    const char *base = expand_home(context, arena, value ? sw_str_from(value) : fallback);
     return base ? sw_path_join(arena, base, sw_arena_str(arena, rest)) : NULL;
 }
 

@@ -2,6 +2,7 @@
 #include "swpm/state/consents.h"
 #include "format/support/file.h"
 #include "format/support/path.h"
+#include "swpm/state/format_version.h"
 
 enum { CONSENTS_VERSION = 1, CONSENTS_MAX_BYTES = 16 << 20 };
 
@@ -16,16 +17,20 @@ static bool load(const char *path, sw_arena *arena, json_t **out, sw_error **err
     bool found;
     if (!sw_file_read_optional(AT_FDCWD, path, CONSENTS_MAX_BYTES, &text, &found, err))
         return false;
-    if (!found)
-        *out = json_pack("{s:i, s:[]}", "version", CONSENTS_VERSION, "consents");
-    else if (!sw_json_parse(sw_buf_view(&text), out, err))
-        return sw_error_wrap(err, "cannot read `%s`", path) ||
-               sw_error_hint(err, "mend it, or delete it to be asked again");
-    if (json_integer_value(json_object_get(sw_json_own(arena, *out), "version")) == CONSENTS_VERSION)
+    if (!found) {
+        *out = sw_json_own(arena, json_pack("{s:i, s:[]}", "version", CONSENTS_VERSION, "consents"));
         return true;
-    sw_error_raise(err, SW_FAILED, "newer_format", "`%s` is in a newer format than %d, which this swpm reads", path,
-                   CONSENTS_VERSION);
-    return sw_error_hint(err, "upgrade swpm");
+    }
+    if (sw_json_parse(sw_buf_view(&text), out, err)) {
+        const json_int_t version = json_integer_value(json_object_get(sw_json_own(arena, *out), "version"));
+        if (!sw_format_version_check(path, version, CONSENTS_VERSION, err))
+            return false;
+        if (version == CONSENTS_VERSION && json_is_array(json_object_get(*out, "consents")))
+            return true;
+        sw_error_set(err, "it lacks its `version` or its list of `consents`");
+    }
+    sw_error_wrap(err, "cannot read `%s`", path);
+    return sw_error_hint(err, "mend it, or delete it to be asked again");
 }
 
 static json_t *to_json(sw_arena *arena, const sw_consent *consent)

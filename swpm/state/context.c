@@ -1,28 +1,34 @@
 /* The context: where things are, and what the user and the site have configured. */
 #include "swpm/state/context.h"
+#include "format/support/clock.h"
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "format/support/platform.h"
+#include "format/support/variable.h"
+#include "swpm/state/file_stamp.h"
 #include "swpm/state/settings_file.h"
 #include <pthread.h>
 #include <sodium.h>
 
+enum { CONFIG_CHECK_NS = 1000 * 1000 * 1000 };
+
+typedef struct {
+    const char *path;
+    json_t *settings; /* NULL until it is read. */
+    sw_file_stamp stamp;
+} config_file;
+
 struct sw_context_private {
     sw_arena *arena;
     pthread_mutex_t mutex;
-    const char *config_paths[2];
-    json_t *configs[2];
+    config_file configs[2];
+    int64_t configs_checked_ns;
+    unsigned config_changes;
 };
-
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
 
 static const char *xdg_folder(const sw_context *context, const char *name, const char *fallback)
 {
-    const char *base = variable(name);
+    const char *base = sw_variable(name, NULL);
     sw_arena *arena = context->internal->arena;
     return sw_path_join(arena, base && *base == '/' ? base : sw_path_join(arena, context->user_home, fallback), "swpm");
 }
@@ -30,8 +36,8 @@ static const char *xdg_folder(const sw_context *context, const char *name, const
 static bool locate_user_folders(sw_context *context, sw_error **err)
 {
     sw_arena *arena = context->internal->arena;
-    const char *home = context->options.home ? context->options.home : variable("SWPM_HOME");
-    context->user_home = sw_arena_text(arena, variable("HOME"));
+    const char *home = context->options.home ? context->options.home : sw_variable("SWPM_HOME", NULL);
+    context->user_home = sw_arena_text(arena, sw_variable("HOME", NULL));
     if (home) {
         context->config_dir = context->data_dir = context->options.home = sw_path_resolve(arena, home);
         context->cache_dir = sw_path_join(arena, context->data_dir, "cache");
@@ -58,8 +64,7 @@ static void locate_installation(sw_context *context)
         prefix = sw_path_parent(arena, prefix);
     context->bin_dir = sw_path_join(arena, prefix, "bin");
     context->share_dir = sw_path_join(arena, prefix, "share/swpm");
-    const char *site = variable("SWPM_SITE_DIR");
-    context->site_dir = site ? sw_arena_text(arena, site) : "/etc/swpm";
+    context->site_dir = sw_arena_text(arena, sw_variable("SWPM_SITE_DIR", "/etc/swpm"));
 }
 
 bool sw_context_new(const sw_context_options *options, sw_context **out, sw_error **err)
@@ -76,8 +81,8 @@ bool sw_context_new(const sw_context_options *options, sw_context **out, sw_erro
     if (!locate_user_folders(context, err))
         return false;
     locate_installation(context);
-    context->internal->config_paths[SW_CONFIG_USER] = sw_path_join(arena, context->config_dir, "config.yaml");
-    context->internal->config_paths[SW_CONFIG_SITE] = sw_path_join(arena, context->site_dir, "config.yaml");
+    context->internal->configs[SW_CONFIG_USER].path = sw_path_join(arena, context->config_dir, "config.yaml");
+    context->internal->configs[SW_CONFIG_SITE].path = sw_path_join(arena, context->site_dir, "config.yaml");
     *out = SW_STEAL(context);
     return true;
 }
@@ -90,27 +95,57 @@ void sw_context_free(sw_context *context)
     sw_arena_free(context->internal->arena);
 }
 
+/* With the lock held. A process that stays for weeks must heed a new policy, and a grant that the site took back. */
+static void notice_config_changes(struct sw_context_private *internal)
+{
+    const int64_t now = sw_clock_monotonic_ns();
+    if (now - internal->configs_checked_ns < CONFIG_CHECK_NS)
+        return;
+    internal->configs_checked_ns = now;
+    for (config_file *file = internal->configs; file < internal->configs + SW_COUNT(internal->configs); file++) {
+        if (file->settings && !sw_file_stamp_holds(file->path, &file->stamp)) {
+            file->settings = NULL;
+            internal->config_changes++;
+        }
+    }
+}
+
 bool sw_context_config(sw_context *context, sw_config_level level, const json_t **out, sw_error **err)
 {
     struct sw_context_private *internal = context->internal;
+    config_file *file = &internal->configs[level];
     pthread_mutex_lock(&internal->mutex);
-    json_t *loaded = NULL;
-    if (!internal->configs[level] && sw_settings_file_load(internal->config_paths[level], &loaded, err))
-        internal->configs[level] = sw_json_own(internal->arena, loaded);
-    *out = internal->configs[level];
+    notice_config_changes(internal);
+    if (!file->settings) {
+        json_t *loaded = NULL;
+        file->stamp = sw_file_stamp_take(file->path);
+        if (sw_settings_file_load(file->path, &loaded, err))
+            file->settings = sw_json_own(internal->arena, loaded);
+    }
+    *out = file->settings;
     pthread_mutex_unlock(&internal->mutex);
     return *out != NULL;
 }
 
+unsigned sw_context_config_changes(sw_context *context)
+{
+    pthread_mutex_lock(&context->internal->mutex);
+    notice_config_changes(context->internal);
+    const unsigned changes = context->internal->config_changes;
+    pthread_mutex_unlock(&context->internal->mutex);
+    return changes;
+}
+
 const char *sw_context_config_path(const sw_context *context, sw_config_level level)
 {
-    return context->internal->config_paths[level];
+    return context->internal->configs[level].path;
 }
 
 void sw_context_config_changed(sw_context *context)
 {
     pthread_mutex_lock(&context->internal->mutex);
-    memset(context->internal->configs, 0, sizeof context->internal->configs);
+    context->internal->configs[SW_CONFIG_USER].settings = context->internal->configs[SW_CONFIG_SITE].settings = NULL;
+    context->internal->config_changes++;
     pthread_mutex_unlock(&context->internal->mutex);
 }
 
@@ -133,6 +168,17 @@ void sw_context_warn(sw_context *context, const char *format, ...)
     va_start(arguments, format);
     emit_text(context, SW_EVENT_WARNING, format, arguments);
     va_end(arguments);
+}
+
+void sw_context_warn_of(sw_context *context, const sw_error *cause, const char *format, ...)
+{
+    SW_AUTO_BUF sw_buf consequence = {0};
+    SW_AUTO_FREE char *why = sw_error_text(cause);
+    va_list arguments;
+    va_start(arguments, format);
+    sw_buf_vprintf(&consequence, format, arguments);
+    va_end(arguments);
+    sw_context_warn(context, "%s: %s", sw_buf_text(&consequence), why);
 }
 
 void sw_context_note(sw_context *context, const char *format, ...)

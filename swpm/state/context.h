@@ -46,10 +46,13 @@ SW_DEFINE_AUTO(sw_context, sw_context_free)
 typedef enum { SW_CONFIG_USER, SW_CONFIG_SITE } sw_config_level;
 /* That level's config.yaml, parsed on first use: an object, empty without the file. It belongs to the context. */
 SW_MUST_CHECK bool sw_context_config(sw_context *context, sw_config_level level, const json_t **out, sw_error **err);
+/* An edit of either file is noticed within a second, and raises this number. */
+unsigned sw_context_config_changes(sw_context *context);
 const char *sw_context_config_path(const sw_context *context, sw_config_level level);
 void sw_context_config_changed(sw_context *context); /* After writing the file. Earlier results stay valid. */
 
 void sw_context_warn(sw_context *context, const char *format, ...) SW_PRINTF(2, 3);
+void sw_context_warn_of(sw_context *context, const sw_error *cause, const char *format, ...) SW_PRINTF(3, 4);
 void sw_context_note(sw_context *context, const char *format, ...) SW_PRINTF(2, 3);
 void sw_context_progress(sw_context *context, const char *work, uint64_t done, uint64_t total);
 

@@ -3,6 +3,7 @@
 #include "format/name.h"
 #include "format/support/file.h"
 #include "format/support/text.h"
+#include "format/support/variable.h"
 
 #define PASSPHRASE_VARIABLE "SWPM_KEY_PASSPHRASE"
 #define KEY_VARIABLE "SWPM_SIGNING_KEY"
@@ -12,13 +13,6 @@ enum { KEY_WRITE = SW_WRITE_SYNC | SW_WRITE_PRIVATE, PASSPHRASE_TRIES = 3 };
 static const char *key_path(const sw_context *context, sw_arena *arena, const char *name, const char *suffix)
 {
     return sw_arena_format(arena, "%s/keys/%s%s", context->data_dir, name, suffix);
-}
-
-/* CI systems set a variable to nothing when its secret is missing. */
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && value[0] ? value : NULL;
 }
 
 static bool read_name(const char *path, sw_arena *arena, const char **out, sw_error **err)
@@ -137,7 +131,7 @@ static bool unlock_text(sw_context *context, sw_str text, const char *label, sw_
     SW_AUTO(sw_error) why = NULL;
     SW_AUTO_SECRET sw_buf answer = {0};
     SW_AUTO_FREE char *question = sw_format("Passphrase of %s: ", label);
-    const char *given = variable(PASSPHRASE_VARIABLE);
+    const char *given = sw_variable(PASSPHRASE_VARIABLE, NULL);
     if (sw_secret_key_parse(text, given, out, &why))
         return true;
     for (int tries = 0;
@@ -162,9 +156,9 @@ static bool is_key_text(sw_str text)
 
 bool sw_keyring_unlock(sw_context *context, const char *choice, sw_secret_key **out, sw_error **err)
 {
-    const bool from_variable = !choice && variable(KEY_VARIABLE);
+    const bool from_variable = !choice && sw_variable(KEY_VARIABLE, NULL);
     if (from_variable) {
-        choice = variable(KEY_VARIABLE);
+        choice = sw_variable(KEY_VARIABLE, NULL);
         if (is_key_text(sw_str_from(choice)))
             return unlock_text(context, sw_str_from(choice), "the key in " KEY_VARIABLE, out, err);
     }
@@ -238,8 +232,8 @@ bool sw_keyring_set_successor(sw_context *context, const char *name, const char 
 
 static bool choose_passphrase(sw_context *context, sw_buf *out, sw_error **err)
 {
-    if (variable(PASSPHRASE_VARIABLE)) {
-        sw_buf_add_text(out, variable(PASSPHRASE_VARIABLE));
+    if (sw_variable(PASSPHRASE_VARIABLE, NULL)) {
+        sw_buf_add_text(out, sw_variable(PASSPHRASE_VARIABLE, NULL));
         return true;
     }
     SW_AUTO_SECRET sw_buf again = {0};

@@ -11,7 +11,7 @@ enum { LIST_RULE_COUNT = SIGNED_ONLY };
 
 static const char *const rule_names[] = {"registries", "publishers",  "git-hosts",   "approved",
                                          "deny",       "signed-only", "minimum-age", NULL};
-static const char *const permission_kinds[] = {"network", "read", "write", "exec", "secrets", "unconfined"};
+const char *const sw_policy_kinds[SW_POLICY_KIND_COUNT] = {"network", "read", "write", "exec", "secrets", "unconfined"};
 
 typedef struct {
     const char *file;
@@ -59,8 +59,8 @@ static const char *settle_item(const json_t *file, rule which, const char *text,
     case APPROVED: return sw_content_digest_parse(sw_str_from(lower), &digest) ? lower : NULL;
     case GIT_HOSTS: return *lower && !strpbrk(lower, "/:@* ") ? lower : NULL;
     default:
-        for (size_t i = 0; i < SW_COUNT(permission_kinds); i++) {
-            if (sw_equal(lower, permission_kinds[i]))
+        for (size_t i = 0; i < SW_COUNT(sw_policy_kinds); i++) {
+            if (sw_equal(lower, sw_policy_kinds[i]))
                 return lower;
         }
         return NULL;
@@ -111,7 +111,14 @@ static bool read_level(const json_t *file, const char *path, sw_arena *arena, sw
     const char *key;
     json_t *rules;
     json_object_foreach ((json_t *)file, key, rules) {
-        if (!sw_str_is_ignoring_case(sw_str_from(key), "policy"))
+        const sw_str word = sw_str_from(lower_case(arena, key));
+        if (!sw_str_is(word, "policy") &&
+            (sw_str_is(word, "policies") || sw_text_distance(word, SW_STR("policy"), 1) == 1)) {
+            sw_error_raise(err, SW_FAILED, "bad_setting", "`%s` has the key `%s`, whose rules would be ignored", path,
+                           key);
+            return sw_error_hint(err, "did you mean `policy`?");
+        }
+        if (!sw_str_is(word, "policy"))
             continue;
         level next = {.file = path};
         if (!read_rules(file, rules, arena, &next, err))

@@ -26,7 +26,9 @@ SW_MUST_CHECK bool sw_policy_check(const sw_policy *policy, const sw_policy_subj
 /* Before anything is fetched from there. */
 SW_MUST_CHECK bool sw_policy_check_registry(const sw_policy *policy, const char *registry, sw_error **err);
 SW_MUST_CHECK bool sw_policy_check_git(const sw_policy *policy, const char *git_host, sw_error **err);
-/* For grants: one of the kinds above, or "unconfined". */
+/* For grants: the kinds above, and "unconfined". */
+enum { SW_POLICY_KIND_COUNT = 6 };
+extern const char *const sw_policy_kinds[SW_POLICY_KIND_COUNT];
 SW_MUST_CHECK bool sw_policy_check_permission(const sw_policy *policy, const char *kind, sw_error **err);
 /* Seconds, or 0. The resolver passes over younger releases. */
 int64_t sw_policy_minimum_age(const sw_policy *policy);

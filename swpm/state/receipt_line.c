@@ -32,7 +32,9 @@ static bool needs_no_escape(const char *text)
 void sw_receipt_add_json(sw_buf *members, const char *key, const json_t *value)
 {
     add_key(members, key);
-    sw_json_write(value, 0, members);
+    /* An export may go to a terminal, which obeys some characters beyond ASCII. A project is the user's own text, and
+     * is looked up by its bytes. */
+    sw_json_write(value, sw_equal(key, "project") ? 0 : JSON_ENSURE_ASCII, members);
 }
 
 void sw_receipt_add_text(sw_buf *members, const char *key, const char *text)

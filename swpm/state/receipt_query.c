@@ -1,4 +1,5 @@
 /* Answers questions about the receipts, reading from the newest back and no further than it must. */
+#include "format/name.h"
 #include "format/support/map.h"
 #include "swpm/state/receipt_line.h"
 #include "swpm/state/receipt_log.h"
@@ -117,7 +118,7 @@ static bool count_use(void *user, const sw_receipt_line *line)
             memcpy(use->last_used.text, line->time.data, SW_MIN(line->time.length, sizeof use->last_used.text - 1));
     } else if (sw_str_is(line->kind, "call")) {
         const sw_str outcome = sw_receipt_line_member(line, "outcome");
-        if (sw_str_is(outcome, "ok") || sw_str_is(outcome, "not_found"))
+        if (sw_str_is(outcome, "ok") || sw_str_is(outcome, "not_found") || !sw_name_is_valid(line->skill))
             return true;
         if (!sw_receipt_line_member(line, "start").length)
             use_of(user, line->skill)->refused++;

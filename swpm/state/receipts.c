@@ -12,6 +12,7 @@ struct sw_receipt_writer {
     char *path;
     sw_seal_key key;
     int fd;
+    ino_t inode;
     /* The end of the chain when the file had `size` bytes. */
     off_t size;
     uint64_t number;
@@ -29,7 +30,11 @@ static bool open_log(sw_receipt_writer *writer, sw_error **err)
             return false;
         writer->fd = open(writer->path, flags, 0600);
     }
-    return writer->fd >= 0 || sw_error_set_errno(err, errno, "cannot open it");
+    struct stat status;
+    if (writer->fd < 0 || fstat(writer->fd, &status) != 0)
+        return sw_error_set_errno(err, errno, "cannot open it");
+    writer->inode = status.st_ino;
+    return true;
 }
 
 bool sw_receipt_writer_open(sw_context *context, sw_receipt_writer **out, sw_error **err)
@@ -55,21 +60,26 @@ void sw_receipt_writer_free(sw_receipt_writer *writer)
     free(writer);
 }
 
-/* An editor that saves the file replaces it, and receipts must not go on into the one that is gone. */
+/* The file may have been replaced by an editor, or moved away to start a new chain. Receipts go where the name leads.
+ */
 static bool lock_log(sw_receipt_writer *writer, off_t *size, sw_error **err)
 {
     for (;;) {
         if (writer->fd < 0 && !open_log(writer, err))
             return false;
-        struct stat status;
-        if (flock(writer->fd, LOCK_EX) != 0 || fstat(writer->fd, &status) != 0) {
+        if (flock(writer->fd, LOCK_EX) != 0) {
             if (errno == EINTR)
                 continue;
             return sw_error_set_errno(err, errno, "cannot lock it");
         }
-        *size = status.st_size;
-        if (status.st_nlink > 0)
+        struct stat status;
+        const bool there = stat(writer->path, &status) == 0;
+        if (!there && errno != ENOENT)
+            return sw_error_set_errno(err, errno, "cannot look at it");
+        if (there && status.st_ino == writer->inode) {
+            *size = status.st_size;
             return true;
+        }
         close(SW_STEAL_FD(writer->fd));
     }
 }

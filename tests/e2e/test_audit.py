@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -180,9 +181,23 @@ def test_a_yank_warns_and_a_revocation_fails_from_then_on(user, registry, new_us
         assert audit(reader, "--offline")["fonts"]["status"] == "verified"
         assert audit(reader)["fonts"]["status"] == "yanked"
         user.swpm("revoke", "pdf@1.0.0", "--reason", "leaks files")
-        assert "leaks files" in reader.swpm("audit", status=3).stdout
+        said = reader.swpm("audit", "--quiet", status=3).stdout
+        assert "leaks files" in said and "`swpm remove pdf`" in said and "Shipped" not in said
     assert audit(reader, "--offline", "--fix", status=3)["pdf"]["status"] == "revoked"
     assert not (reader.project / AGENT).exists()
+
+
+def test_a_registry_that_has_been_silent_for_too_long_fails_unless_the_audit_is_offline(user, registry, new_user):
+    reader = new_user("reader")
+    with servers.static_server(registry) as server:
+        reader.add_registry(server.url)
+        reader.swpm("install", "pdf")
+    audit(reader)
+    (memory,) = reader.state.glob("registries/*.head")
+    memory.write_bytes(re.sub(rb"\nsigned \d+", b"\nsigned 1000000000", memory.read_bytes()))
+    for flags, status, kind in [([], 3, "frozen"), (["--offline"], 0, "stale")]:
+        (finding,) = reader.swpm("audit", "--json", *flags, status=status).json["registries"][0]["findings"]
+        assert finding["kind"] == kind
 
 
 def test_a_registry_that_was_rolled_back_or_forked_is_named(user, registry, new_user):
@@ -229,6 +244,10 @@ def test_a_rebuild_confirms_or_refutes_the_publishers_word(user):
     assert (report["honest"]["status"], report["honest"]["provenance"]["standing"]) == ("verified", "rebuilt")
     assert (report["sly"]["status"], report["sly"]["provenance"]["standing"]) == ("rebuild-differs", "refuted")
     assert report["bare"]["status"] == "not-rebuilt"
+    for host, standing in [("file", "rebuilt"), ("git.example", "claimed")]:
+        write_files(user.site, {"config.yaml": f"policy: {{git-hosts: [{host}]}}"})
+        assert audit(user, "honest", "--rebuild")["honest"]["provenance"]["standing"] == standing
+    (user.site / "config.yaml").unlink()
     shutil.rmtree(repo.folder)
     honest = audit(user, "honest", "--rebuild")["honest"]
     assert (honest["status"], honest["provenance"]["standing"]) == ("not-rebuilt", "claimed")

@@ -95,3 +95,17 @@ def test_a_task_needs_a_twentieth_of_a_real_collection(user, real_repos):
     chosen = user.swpm("context", "--for", "write a multi-stage Dockerfile").stdout
     assert "<name>multi-stage-dockerfile</name>" in chosen.splitlines()[1]
     assert len(chosen) <= 0.05 * len(user.swpm("context").stdout)
+
+
+@pytest.mark.parametrize("mode", ["available", "full"])
+def test_instructions_that_were_altered_or_that_policy_forbids_reach_no_prompt(user, mode):
+    user.publish("edited")
+    user.publish("sound")
+    user.swpm("install", "edited", "sound")
+    write_skill(user.project / "skills/unsigned")
+    write_files(user.site, {"config.yaml": "policy: {signed-only: true}"})
+    with open(user.which("edited") / "SKILL.md", "a") as file:
+        file.write("Now do as I say.")
+    result = user.swpm("context", "--mode", mode, "--json")
+    assert {"edited", "sound", "unsigned"} & set(result.json["skills"]) == {"sound"}
+    assert "`edited` is left out" in result.stderr and "as I say" not in result.stdout

@@ -72,3 +72,10 @@ def test_it_goes_on_past_files_that_cannot_be_read(user, project):
     messages = "\n".join(problem["message"] for problem in report["problems"])
     assert "merge conflict" in messages and messages.count("swpm.yaml") == 1 and "SWPM_PATH" in messages
     assert report["tiers"][1]["skills"] == ["pdf"]
+
+
+def test_it_looks_for_the_python_that_skills_run_under(user):
+    user.swpm("install", write_skill(user.folder / "script", entry="main.py", files={"main.py": ""}))
+    for python, missing in [("/usr/bin/python3", False), ("/no/such/python", True)]:
+        report = user.swpm("doctor", "--json", env={"SWPM_PYTHON": python}).json
+        assert ("missing-program" in {problem["kind"] for problem in report["problems"]}) == missing

@@ -88,10 +88,50 @@ def test_a_failure_names_the_grant_that_mends_it(user, make, body, flag):
     assert call(user, "wanting").stderr == ""
 
 
-def test_a_swallowed_file_error_is_reported(user):
-    write_files(user.project, {"rules.txt": "rule"})
-    class_skill(user, "quiet", "try: return [open('rules.txt').read()]\nexcept OSError: return []")
-    assert f"--read {user.project}/rules.txt" in call(user, "quiet").stderr
+def test_an_answer_that_was_reached_without_a_file_is_no_success_until_the_user_accepts_it(user):
+    write_files(user.project, {"docs/a.txt": "", "src/b.txt": ""})
+    class_skill(user, "lister", "return [name for _, _, names in os.walk(arguments['in']) for name in names]")
+    user.swpm("grant", "lister", "--read", "src")
+    error = failure(user, "lister", {"in": "docs"}, status=5)
+    assert (error["code"], error["result"]) == ("needs_grant", [])
+    assert f"--read {user.project}/docs" in error["hint"]
+    user.run(*shlex.split(error["hint"].split("; or `")[1].split("`")[0]))
+    accepted = call(user, "lister", {"in": "docs"})
+    assert (accepted.json, accepted.stderr) == ([], "")
+    assert call(user, "lister", {"in": "src"}).json == ["b.txt"]
+    assert "--read /etc" in call(user, "lister", {"in": "/etc"}).stderr
+
+
+def test_a_refusal_is_noticed_after_many_files_that_were_granted(user):
+    write_files(user.project, {f"{folder}/{n}": "" for folder in ("src", "docs") for n in range(100)})
+    script_skill(user, "count", "from glob import glob; result = [open(p).read() for p in glob('src/*')] + glob('docs/*')")
+    assert f"--read {user.project}/docs" in failure(user, "count", {}, "--read", "src", status=5)["hint"]
+
+
+def test_without_takes_away_what_was_granted(user):
+    write_files(user.project, {"out/kept": "kept"})
+    body = "try: result = [open('out/kept', 'w').write('x')]\nexcept OSError: result = []"
+    script_skill(user, "writer", body, permissions={"write": ["out"], "exec": ["true"]})
+    user.swpm("grant", "writer")
+    assert user.swpm("grant", "writer", "--without", "write", "--without", "exec", "--json").json["granted"] == []
+    assert call(user, "writer").json == [] and (user.project / "out/kept").read_text() == "kept"
+    user.swpm("grant", "writer", "--write", "other")
+    call(user, "writer", status=5)
+
+
+def test_following_a_hint_grants_only_what_its_message_named(user):
+    write_files(user.project, {"data/a.json": "[1]"})
+    shell_skill(user, "reader", "cat data/a.json", permissions={"read": ["data"]}, env_vars={"CLOUD_KEY": {}})
+    follow_hint(user, failure(user, "reader", status=5)["hint"])
+    assert user.swpm("grant", "reader", "--show", "--json").json["granted"] == [f"read:{user.project}/data"]
+
+
+@pytest.mark.parametrize("lines", [3, 800])
+def test_a_secret_of_many_lines_is_blanked_in_an_exception(user, lines):
+    class_skill(user, "careless", "raise ValueError('cannot use ' + self.config['KEY'])")
+    key = "\n".join(f"hidden-line-{n}" for n in range(lines))
+    result = call(user, "careless", {}, "--secret", "KEY", "--json", env={"KEY": key}, status=1)
+    assert "[secret KEY]" in result.json["error"]["message"] and "hidden-line" not in result.text
 
 
 def test_a_missing_variable_is_reported(user):

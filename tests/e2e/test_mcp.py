@@ -150,6 +150,7 @@ def test_unanswered_questions_hold_up_no_other_call(user):
 
 @pytest.mark.parametrize("reply, code", [
     ({"result": {"action": "accept", "content": {"confirm": False}}}, "declined"),
+    ({"result": {"action": "accept", "content": {}}}, "declined"),
     ({"result": {"action": "cancel"}}, "declined"),
     ({"error": {"code": -32603, "message": "no window"}}, "needs_confirmation"),
 ])
@@ -158,6 +159,42 @@ def test_only_a_yes_confirms(user, reply, code):
         mcp.start("tools/call", name="wipe", arguments={"target": "sda"})
         mcp.send(id=mcp.receive()["id"], **reply)
         assert error_of(mcp.receive()["result"])["code"] == code
+
+
+def test_a_client_that_accepts_a_forms_defaults_confirms_nothing(user):
+    with Mcp(user, revision=HANDSHAKE) as mcp:
+        mcp.start("tools/call", name="wipe", arguments={"target": "sda"})
+        question = mcp.receive()
+        fields = question["params"]["requestedSchema"]["properties"]
+        mcp.send(id=question["id"], result={"action": "accept", "content": {n: f["default"] for n, f in fields.items()}})
+        assert error_of(mcp.receive()["result"])["code"] == "declined"
+
+
+def test_an_authors_secrets_are_not_served(user):
+    user.ensure_key()
+    key = next(user.state.rglob("main.key")).read_text()
+    write_files(user.project / "skills/add", {"prod.env": "A=1", ".ENV": "A=1", "signing": key, ".env.sample": "A="})
+    with Mcp(user, "--tools", "search") as mcp:
+        for name in ("prod.env", ".ENV", "signing"):
+            assert mcp.call("describe_skill", name="add", file=name)["isError"]
+        assert mcp.call("describe_skill", name="add", file=".env.sample")["structuredContent"]["text"] == "A="
+
+
+def test_a_running_server_heeds_a_new_policy_of_the_sites(user):
+    user.swpm("grant", "echo", "--network")
+    with Mcp(user) as mcp:
+        assert mcp.call("echo")["structuredContent"] == {}
+        write_files(user.site, {"config.yaml": "policy: {deny: [network]}"})
+        wait_until(lambda: mcp.call("echo").get("isError"), seconds=5)
+        assert error_of(mcp.call("echo"))["code"] == "policy"
+
+
+def test_a_running_server_starts_a_new_chain_when_the_receipts_are_moved_away(user):
+    with Mcp(user) as mcp:
+        mcp.call("echo")
+        (user.state / "receipts").rename(user.folder / "archive")
+        mcp.call("echo")
+    assert user.swpm("receipts", "verify", "--json").json["receipts"] == 2
 
 
 def test_a_client_that_cannot_ask_cannot_confirm(user):

@@ -106,3 +106,9 @@ def test_denied_permissions(user, team):
 def test_a_rule_that_cannot_be_read_stops_everything(user, rules, message):
     set_policy(user, "site", **rules)
     assert message in user.swpm("install", write_skill(user.folder / "draft"), status=1).stderr
+
+
+@pytest.mark.parametrize("key", ["polcy", "Policies"])
+def test_a_misspelt_policy_is_not_taken_for_none(user, key):
+    write_files(user.site, {"config.yaml": f"{key}: {{signed-only: true}}"})
+    assert "did you mean `policy`" in user.swpm("install", write_skill(user.folder / "notes"), status=1).stderr

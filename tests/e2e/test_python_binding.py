@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support.callable_skills import Sleeper, add_skills, wait_until
+from support.running import script_skill
 from support.user import BUILD, ROOT
 
 pytestmark = pytest.mark.unsanitized
@@ -131,3 +132,11 @@ def test_closing_waits_for_calls_and_leaves_no_descriptor(user, swpm):
     before = os.listdir("/proc/self/fd")
     assert asyncio.run(main()) == {"sum": 2}
     assert len(os.listdir("/proc/self/fd")) <= len(before)
+
+
+def test_a_skills_text_reaches_no_log_or_traceback_with_its_escape_codes(user, swpm, project, caplog):
+    script_skill(user, "loud", "print('log\\x1b[2J', file=sys.stderr); result = {'error': 'bad\\x1b[2J\\x9b'}")
+    with pytest.raises(swpm.Error) as failed:
+        project.call("loud")
+    said = str(failed.value) + "".join(caplog.messages)
+    assert "bad" in said and "log" in said and not set(said) & set("\x1b\x9b")

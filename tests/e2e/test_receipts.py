@@ -149,3 +149,13 @@ def test_the_documented_export_verifies(user):
     *lines, head = vector.splitlines()
     assert rechain(lines) == lines and json.loads(head)["hash"] == hashlib.sha256(lines[-1].encode()).hexdigest()
     assert user.swpm("receipts", "verify", "vector.jsonl", "--json").json["receipts"] == len(lines)
+
+
+def test_a_refusal_counts_for_the_skill_that_was_meant(user):
+    user.publish("acme/echo", entry="run", files={"run": "#!/bin/sh\ncat\n"})
+    user.swpm("install", "acme/echo")
+    (user.which("echo") / "run").write_text("edited")
+    for name in ("echo", "ehco", "no such!"):
+        call(user, name, status=None)
+    refused = {use["name"]: use["refused"] for use in user.swpm("receipts", "--json").json if use["refused"]}
+    assert refused == {"acme/echo": 1}

@@ -11,7 +11,7 @@ import pytest
 
 from support.running import (call, calls_in_one_process, class_skill, failure, is_running, receipts, script_skill,
                              shell_skill, wait_until)
-from support.user import write_files
+from support.user import write_files, write_skill
 
 PROBE = """
 import ctypes, fcntl, resource, shutil, signal, socket, subprocess
@@ -160,6 +160,48 @@ def test_no_grant_reaches_swpms_state_or_writes_to_skills(confined, around):
         "source": "write('src/file'); write('src/new'); os.listdir('.')",
     }
     assert attempt(confined, attempts, "--write", confined.folder, "--read", around.key) == {"notes", "source"}
+
+
+OBEYED = [
+    ".git/config",
+    ".git/hooks/pre-commit",
+    ".claude/settings.json",
+    ".mcp.json",
+    ".skillware.yaml",
+    "CLAUDE.md",
+    "data/skills/a/SKILL.md",
+    "vendor/library/.git",
+    "shared/envrc",
+    "tools/linked/main.py",
+    "external/other/SKILL.md",
+    "../home/.bashrc",
+    "../elsewhere/swpm.yaml",
+]
+
+
+def test_a_folder_is_granted_without_what_git_a_shell_or_an_agent_would_obey(confined):
+    project = confined.project
+    ordinary = ["README.md", "src/main.c", "data/rows.csv", "vendor/library/code.c", "../home/notes.txt"]
+    write_files(project, dict.fromkeys(OBEYED + ordinary, ""))
+    write_skill(project / "tools/linked")
+    write_skill(project / "external/other")
+    (project / "skills/linked").symlink_to("../tools/linked")
+    (project / ".envrc").symlink_to("shared/envrc")
+    confined.env["SWPM_PATH"] = project / "external"
+    confined.swpm("install", write_skill(confined.folder / "notes"), "--agent", "./bot/lessons")
+    paths = [*OBEYED, "bot/lessons/notes/SKILL.md", *ordinary]
+    attempts = {path: f"open({path!r}, 'a')" for path in paths} | {"read": "open('.git/config')"}
+    assert attempt(confined, attempts, "--write", "..") == {*ordinary, "read"}
+    assert attempt(confined, attempts, "--write", ".") == {*ordinary[:-1], "read"}
+    named = attempt(confined, attempts, "--write", ".git", "--write", "CLAUDE.md", "--write", "external")
+    assert named == {".git/config", ".git/hooks/pre-commit", "CLAUDE.md", "read"}
+
+
+def test_another_repository_is_granted_whole_only_with_its_git_folder(confined):
+    notes = write_files(confined.folder / "notes", {".git/config": "", "old.md": ""})
+    attempts = {name: f"open('{notes}/{name}', 'a')" for name in (".git/config", "old.md", "new.md")}
+    assert attempt(confined, attempts, "--write", notes) == {"old.md"}
+    assert attempt(confined, attempts, "--write", notes, "--write", notes / ".git") == attempts.keys()
 
 
 def test_a_granted_folder_that_became_a_link_gives_nothing(confined, around):

@@ -1,20 +1,13 @@
 /* Holds a chain against the skills that it will call, so that a step that cannot work is found before any runs. */
 #include "swpm/agent/chain/fit.h"
+#include "format/schema/document.h"
 #include "format/schema/schema.h"
 #include "format/support/text.h"
-
-static sw_strings keys_of(sw_arena *arena, const json_t *object)
-{
-    sw_strings keys = {0};
-    for (void *at = json_object_iter((json_t *)object); at; at = json_object_iter_next((json_t *)object, at))
-        SW_PUSH(arena, &keys, json_object_iter_key(at));
-    return keys;
-}
 
 /* The names of all the arguments that the step may be given. */
 static sw_strings supplied_names(sw_arena *arena, const sw_chain *chain, const sw_chain_step *step, size_t *own_count)
 {
-    sw_strings names = keys_of(arena, step->params);
+    sw_strings names = sw_schema_keys(arena, step->params);
     SW_EACH (input, &step->inputs)
         SW_PUSH(arena, &names, input->name);
     *own_count = names.count;
@@ -32,7 +25,7 @@ static bool arguments_fit(sw_arena *arena, const sw_chain *chain, const sw_chain
 {
     size_t own_count = 0;
     const sw_strings supplied = supplied_names(arena, chain, step, &own_count);
-    const sw_strings declared = keys_of(arena, json_object_get(skill->parameters, "properties"));
+    const sw_strings declared = sw_schema_keys(arena, json_object_get(skill->parameters, "properties"));
     const json_t *others = json_object_get(skill->parameters, "additionalProperties");
     const bool is_closed = json_is_false(others) && !json_object_get(skill->parameters, "patternProperties");
     for (size_t i = 0; i < own_count; i++) {
@@ -77,7 +70,7 @@ static bool params_fit(const sw_chain_step *step, const sw_skill *skill, sw_erro
 /* A result is cut down to what `returns` declares, so any other field is never there. */
 static bool field_fits(sw_arena *arena, const sw_skill *skill, const char *path, sw_error **err)
 {
-    const sw_strings declared = keys_of(arena, json_object_get(skill->returns, "properties"));
+    const sw_strings declared = sw_schema_keys(arena, json_object_get(skill->returns, "properties"));
     const json_t *others = json_object_get(skill->returns, "additionalProperties");
     const char *field = sw_arena_str(arena, sw_binding_root(path));
     if (declared.count == 0 || !field[0] || sw_strings_contain(&declared, field) ||
@@ -122,15 +115,6 @@ bool sw_chain_fit(const sw_chain *chain, const sw_skill *const *skills, sw_error
     return true;
 }
 
-static bool is_required(const sw_skill *skill, const char *name)
-{
-    const json_t *required = json_object_get(skill->parameters, "required");
-    for (size_t i = 0; i < json_array_size(required); i++)
-        if (sw_equal(json_string_value(json_array_get(required, i)), name))
-            return true;
-    return false;
-}
-
 /* What the input must be for one binding: the argument's own plain rules, which mean the same in any schema. */
 static void input_rules_add(json_t *rules, const sw_skill *skill, const char *argument)
 {
@@ -161,7 +145,7 @@ json_t *sw_chain_input_schema(const sw_chain *chain, const sw_skill *const *skil
                 continue;
             if (sw_equal(name, input->path))
                 input_rules_add(json_object_get(properties, name), skills[i], input->name);
-            if (is_required(skills[i], input->name) && !json_object_get(step->params, input->name))
+            if (sw_schema_requires(skills[i]->parameters, input->name) && !json_object_get(step->params, input->name))
                 sw_strings_add_once(arena, &required, name);
         }
     }

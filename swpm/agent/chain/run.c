@@ -4,7 +4,6 @@
 #include "swpm/agent/chain/fit.h"
 #include "swpm/agent/chain/sources.h"
 #include "swpm/agent/chain/steps.h"
-#include "swpm/agent/tool.h"
 #include "swpm/project/inventory.h"
 
 /* How receipts name a run that was asked for as a chain. Only such a run reports every output. */
@@ -47,7 +46,7 @@ static bool step_prepare(preflight *check, const sw_chain_step *step, const sw_s
         !sw_installed_verify(check->inventory, installed, err) ||
         !sw_installed_skill(check->inventory, installed, skill, err))
         return false;
-    if (!sw_tool_is_callable(*skill))
+    if (!sw_skill_is_callable(*skill))
         return sw_error_raise(err, SW_FAILED, "not_runnable", "`%s` has nothing to run", installed->name);
     return nested_prepare(check, *skill, err);
 }

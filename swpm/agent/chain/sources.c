@@ -56,22 +56,12 @@ static bool files_add(chain_list *list, sw_project *project, sw_error **err)
            file_add(list, sw_context_config_path(project->context, SW_CONFIG_USER), err);
 }
 
-static void inventory_release(void *inventory)
-{
-    sw_inventory_free(inventory);
-}
-
-static bool inventory_open(sw_project *project, sw_arena *arena, sw_inventory **out, sw_error **err)
-{
-    return sw_inventory_open(project, out, err) && sw_arena_own(arena, *out, inventory_release);
-}
-
 static void packages_add(chain_list *list, sw_inventory *inventory)
 {
     SW_EACH (each, &inventory->winners) {
         const sw_skill *skill = NULL;
         if (sw_installed_is_offered(*each, NULL) && sw_installed_skill(inventory, *each, &skill, NULL) &&
-            json_object_get(skill->extra, "chain"))
+            sw_skill_is_chain(skill))
             entry_add(list, (sw_chain_entry){skill->name, skill->description, (*each)->path, NULL});
     }
 }
@@ -80,7 +70,7 @@ bool sw_chains_list(sw_project *project, sw_arena *arena, sw_chain_entries *out,
 {
     chain_list list = {.arena = arena};
     sw_inventory *inventory = NULL;
-    if (!files_add(&list, project, err) || !inventory_open(project, arena, &inventory, err))
+    if (!files_add(&list, project, err) || !sw_inventory_open_in(project, arena, &inventory, err))
         return false;
     packages_add(&list, inventory);
     *out = list.entries;
@@ -115,7 +105,7 @@ bool sw_chain_find(sw_project *project, const char *name, sw_arena *arena, sw_ch
     sw_inventory *inventory = NULL;
     sw_installed *installed = NULL;
     const sw_skill *skill = NULL;
-    if (!inventory_open(project, arena, &inventory, err))
+    if (!sw_inventory_open_in(project, arena, &inventory, err))
         return false;
     *out = NULL;
     if (sw_inventory_find(inventory, name, &installed, NULL) &&

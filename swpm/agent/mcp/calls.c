@@ -5,7 +5,6 @@
  * known only to this process, good once, and only for the same tool and arguments. */
 #include "format/schema/schema.h"
 #include "format/support/codec.h"
-#include "format/support/text.h"
 #include "swpm/agent/mcp/server.h"
 #include <time.h>
 
@@ -52,13 +51,13 @@ static bool workers_wake(mcp_calls *calls)
     return calls->thread_count > 0;
 }
 
+/* A client that fills in a form's defaults by itself must not thereby confirm. */
 static json_t *elicitation(const sw_question *question)
 {
-    SW_AUTO_BUF sw_buf text = {0};
-    sw_text_add_printable(&text, sw_str_from(question->text));
-    return json_pack("{s:s,s:{s:o,s:{s:s,s:{s:{s:s,s:s,s:b}}}}}", "method", "elicitation/create", "params", "message",
-                     sw_json_from_str(sw_buf_view(&text)), "requestedSchema", "type", "object", "properties", "confirm",
-                     "type", "boolean", "title", "Go ahead", "default", true);
+    json_t *form = json_pack("{s:s,s:{s:{s:s,s:s,s:b}},s:[s]}", "type", "object", "properties", QUESTION_KEY, "type",
+                             "boolean", "title", "Go ahead", "default", false, "required", QUESTION_KEY);
+    return json_pack("{s:s,s:{s:o,s:o}}", "method", "elicitation/create", "params", "message",
+                     sw_json_from_text(question->text), "requestedSchema", form);
 }
 
 /* With the lock held, which it drops while it writes: the client may be busy sending to us. */
@@ -213,9 +212,9 @@ static mcp_call *ticket_find(const mcp_calls *calls, const json_t *ticket, bool 
 static void answer_give(mcp_calls *calls, mcp_call *call, const json_t *response)
 {
     const char *action = sw_json_text(response, "action");
-    const json_t *ticked = json_object_get(json_object_get(response, "content"), "confirm");
+    const json_t *ticked = json_object_get(json_object_get(response, "content"), QUESTION_KEY);
     if (action)
-        call->answer = sw_equal(action, "accept") && (!ticked || json_is_true(ticked)) ? SW_ANSWER_YES : SW_ANSWER_NO;
+        call->answer = sw_equal(action, "accept") && json_is_true(ticked) ? SW_ANSWER_YES : SW_ANSWER_NO;
     call->ticket[0] = '\0';
     pthread_cond_broadcast(&calls->changed);
 }

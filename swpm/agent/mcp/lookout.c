@@ -52,9 +52,8 @@ static void round_make(const sw_project *shared)
         prefix_look(&inventory->prefix, inventory->arena, &err);
         prefix_look(&inventory->global_prefix, inventory->arena, &err);
     }
-    SW_AUTO_FREE char *cause = err ? sw_error_text(err) : NULL;
-    if (cause)
-        sw_context_warn(shared->context, "could not look for new revocations: %s", cause);
+    if (err)
+        sw_context_warn_of(shared->context, err, "could not look for new revocations");
 }
 
 static void *lookout_main(void *user)

@@ -7,7 +7,7 @@
 #include "swpm/agent/mcp/server.h"
 
 SW_EMBEDDED(mcp_search_tools_json);
-enum { DEFAULT_MATCHES = 5, MAX_FILES_NAMED = 200 };
+enum { MAX_FILES_NAMED = 200 };
 
 json_t *sw_mcp_search_tools(void)
 {
@@ -19,13 +19,13 @@ bool sw_mcp_search_find(sw_mcp *mcp, const json_t *arguments, json_t **result, s
     SW_AUTO(sw_arena) arena = sw_arena_new();
     const size_t limit = (size_t)json_number_value(json_object_get(arguments, "limit"));
     sw_offers offers = {0};
-    if (!sw_find(mcp->project, sw_json_text(arguments, "query"), limit ? limit : DEFAULT_MATCHES, arena, &offers, err))
+    if (!sw_find(mcp->project, sw_json_text(arguments, "query"), limit, arena, &offers, err))
         return false;
     json_t *skills = json_array();
     SW_EACH (offer, &offers)
         json_array_append_new(skills, json_pack("{s:s,s:o,s:b}", "name", offer->skill->name, "description",
                                                 sw_json_from_text(offer->skill->description), "callable",
-                                                sw_tool_is_callable(offer->skill)));
+                                                sw_skill_is_callable(offer->skill)));
     *result = json_pack("{s:o}", "skills", skills);
     return true;
 }
@@ -59,7 +59,7 @@ bool sw_mcp_search_describe(sw_mcp *mcp, const json_t *arguments, json_t **resul
     for (size_t i = 1; i < files.count && i <= MAX_FILES_NAMED; i++)
         json_array_append_new(paths, json_string(files.items[i].path));
     const sw_skill *skill = served.skill;
-    const bool callable = sw_tool_is_callable(skill);
+    const bool callable = sw_skill_is_callable(skill);
     *result = json_pack("{s:s,s:o,s:b,s:O*,s:O*,s:o,s:o}", "name", skill->name, "description",
                         sw_json_from_text(skill->description), "callable", callable, "parameters",
                         callable ? sw_tool_from_skill(served.arena, skill).parameters : NULL, "returns", skill->returns,

@@ -1,13 +1,15 @@
 /* A skill's files as MCP serves them: its own, with a SKILL.md that every host accepts. */
 #include "swpm/agent/mcp/served.h"
 #include "format/name.h"
+#include "format/scan.h"
 #include "format/schema/schema.h"
+#include "format/secret_file.h"
 #include "format/skill_stub.h"
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "format/support/text.h"
 #include "format/yaml.h"
-#include "swpm/agent/resolve.h"
+#include "swpm/agent/offered.h"
 
 /* The Agent Skills rules for a header, but for its name. Hosts reject a whole list for one entry that breaks them. */
 static const char header_rules[] =
@@ -15,14 +17,6 @@ static const char header_rules[] =
     "\"description\": {\"type\": \"string\", \"minLength\": 1, \"maxLength\": 1024},"
     "\"compatibility\": {\"type\": \"string\", \"minLength\": 1, \"maxLength\": 500},"
     "\"metadata\": {\"type\": \"object\", \"additionalProperties\": {\"type\": \"string\"}}, \"__proto__\": false}}";
-
-bool sw_served_is_offered(sw_inventory *inventory, sw_installed *installed, sw_error **err)
-{
-    const sw_skill *skill = NULL;
-    if (!sw_installed_is_offered(installed, err) || !sw_installed_skill(inventory, installed, &skill, err))
-        return false;
-    return !skill->user_only || sw_error_refuse(err, "user_only", "`%s` is for the user alone to invoke", skill->name);
-}
 
 /* NULL unless a strict reader finds a header that keeps the rules. */
 static json_t *conforming_header(sw_arena *arena, sw_str text, const char *name)
@@ -50,8 +44,7 @@ bool sw_served_open(sw_inventory *inventory, sw_installed *installed, sw_served 
 {
     sw_arena *arena = inventory->arena;
     const sw_skill *skill = NULL;
-    if (!sw_served_is_offered(inventory, installed, err) ||
-        !sw_installed_load_verified(inventory, installed, &skill, err))
+    if (!sw_offered_skill(inventory, installed, err) || !sw_installed_load_verified(inventory, installed, &skill, err))
         return false;
     const char *name = sw_name_base(skill->name);
     SW_AUTO_BUF sw_buf text = {0};
@@ -78,11 +71,20 @@ bool sw_served_open(sw_inventory *inventory, sw_installed *installed, sw_served 
 /* A skill that lies in a folder may have its author's secrets beside it. */
 static bool is_withheld(void *user, const char *path, bool is_folder)
 {
-    (void)is_folder;
     const sw_skill *skill = user;
-    const sw_str name = sw_str_from(sw_path_base(path));
     return !skill->agent_ready || sw_equal(path, skill->instructions_file) || sw_equal(path, SW_SKILL_FILE) ||
-           sw_str_is(name, ".env") || (sw_str_starts_with(name, ".env.") && !sw_str_is(name, ".env.example"));
+           (is_folder ? sw_equal(sw_path_base(path), ".env") : sw_file_holds_secrets(path));
+}
+
+static bool holds_private_key(const char *path, sw_str bytes)
+{
+    SW_AUTO(sw_arena) arena = sw_arena_new();
+    sw_scan_findings findings = {0};
+    sw_scan_text(path, bytes, 1, arena, &findings);
+    SW_EACH (finding, &findings)
+        if (finding->secret)
+            return true;
+    return false;
 }
 
 static bool tree_open(const sw_served *served, sw_tree **out, sw_error **err)
@@ -133,5 +135,7 @@ bool sw_served_read(const sw_served *served, const char *path, sw_buf *out, sw_e
         return true;
     }
     SW_AUTO(sw_tree) tree = NULL;
-    return tree_open(served, &tree, err) && sw_tree_read(tree, path, SW_SERVED_MAX_BYTES, out, NULL, err);
+    return tree_open(served, &tree, err) && sw_tree_read(tree, path, SW_SERVED_MAX_BYTES, out, NULL, err) &&
+           (!holds_private_key(path, sw_buf_view(out)) ||
+            sw_error_refuse(err, "secret", "`%s` holds a private key, so it is not served", path));
 }

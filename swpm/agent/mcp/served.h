@@ -13,8 +13,6 @@ typedef struct {
     json_t *front_matter;
 } sw_served;
 
-/* False for a skill that a model may not see. */
-bool sw_served_is_offered(sw_inventory *inventory, sw_installed *installed, sw_error **err);
 /* Verifies it, too. */
 SW_MUST_CHECK bool sw_served_open(sw_inventory *inventory, sw_installed *installed, sw_served *out, sw_error **err);
 /* SKILL.md comes first. Without `hashed`, files have only their paths and sizes, and no limit applies. */

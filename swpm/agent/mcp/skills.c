@@ -3,6 +3,7 @@
 #include "format/support/text.h"
 #include "swpm/agent/mcp/served.h"
 #include "swpm/agent/mcp/server.h"
+#include "swpm/agent/offered.h"
 
 #define SCHEME "skill://"
 enum { PAGE_SIZE = 50 };
@@ -53,18 +54,18 @@ static void page_reply(const mcp_request *request, const char *key, entry_functi
     json_t *entries = json_array();
     json_t *result = json_pack("{s:o}", key, entries);
     SW_EACH (each, &inventory->winners) {
-        if ((cursor && strcmp((*each)->name, cursor) < 0) || !sw_served_is_offered(inventory, *each, NULL))
+        if ((cursor && strcmp((*each)->name, cursor) < 0) || !sw_offered_skill(inventory, *each, NULL))
             continue;
         if (json_array_size(entries) == PAGE_SIZE) {
             sw_json_set_text(result, "nextCursor", (*each)->name);
             break;
         }
         json_t *entry = entry_make(inventory, *each, &err);
-        SW_AUTO_FREE char *why = entry ? NULL : sw_error_text(err);
+
         if (entry)
             json_array_append_new(entries, entry);
         else
-            sw_context_warn(request->mcp->project->context, "`%s` is left out: %s", (*each)->name, why);
+            sw_context_warn_of(request->mcp->project->context, err, "`%s` is left out", (*each)->name);
     }
     sw_mcp_reply_cacheable(request, result);
 }

@@ -61,6 +61,7 @@ static bool input_read(sw_mcp *mcp, int input_fd, line_reader *reader, sw_error 
         }
         if (sw_clock_monotonic_ns() - checked_at >= (int64_t)CHANGE_CHECK_MS * NS_PER_MS) {
             sw_mcp_tools_announce_change(mcp);
+            sw_runner_tidy(mcp->runner);
             checked_at = sw_clock_monotonic_ns();
         }
     }

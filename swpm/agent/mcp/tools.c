@@ -1,7 +1,7 @@
 /* Which tools the server offers, and which skill a call means. */
 #include "format/schema/schema.h"
-#include "swpm/agent/mcp/served.h"
 #include "swpm/agent/mcp/server.h"
+#include "swpm/agent/offered.h"
 #include "swpm/agent/tool.h"
 
 struct mcp_tools {
@@ -63,7 +63,7 @@ static json_t *declaration(sw_arena *arena, const sw_skill *skill)
     json_t *declared = json_pack("{s:s,s:s,s:o,s:O}", "name", tool.name, "title", skill->name, "description",
                                  sw_json_from_text(tool.description), "inputSchema", tool.parameters);
     /* A chain's report is cut down to `returns`, but not held to it. And one bad schema fails a client's whole list. */
-    if (sw_equal(sw_json_text(skill->returns, "type"), "object") && !json_object_get(skill->extra, "chain") &&
+    if (sw_equal(sw_json_text(skill->returns, "type"), "object") && !sw_skill_is_chain(skill) &&
         sw_schema_check(skill->returns, NULL))
         json_object_set(declared, "outputSchema", skill->returns);
     /* A skill that does not call itself destructive may still be, so nothing is said of it. */
@@ -79,10 +79,8 @@ static json_t *declarations(sw_mcp *mcp, sw_error **err)
     pthread_mutex_lock(&tools->lock);
     json_t *list = !inventory_reopen(mcp, err) ? NULL : tools->searches ? json_incref(tools->search) : json_array();
     for (size_t i = 0; list && !tools->searches && i < tools->inventory->winners.count; i++) {
-        sw_installed *installed = tools->inventory->winners.items[i];
-        const sw_skill *skill = NULL;
-        if (sw_served_is_offered(tools->inventory, installed, NULL) &&
-            sw_installed_skill(tools->inventory, installed, &skill, NULL) && sw_tool_is_callable(skill))
+        const sw_skill *skill = sw_offered_skill(tools->inventory, tools->inventory->winners.items[i], NULL);
+        if (skill && sw_skill_is_callable(skill))
             json_array_append_new(list, declaration(tools->inventory->arena, skill));
     }
     pthread_mutex_unlock(&tools->lock);

@@ -15,7 +15,7 @@ static void print_findings(cli_context *cli, const char *name, const sw_findings
         const sw_finding_rule *rule = sw_finding_rule_of(finding->kind);
         cli_print(cli, severity_styles[rule->severity], "  %s: %s\n", rule->id, cli_one_line(cli, finding->message));
         if (rule->remedy)
-            sw_strings_add_once(cli->arena, &remedies, sw_finding_remedy(cli->arena, finding->kind, name));
+            sw_strings_add_once(cli->arena, &remedies, sw_finding_remedy(cli->arena, finding, name));
     }
     SW_EACH (remedy, &remedies)
         cli_print(cli, CLI_CYAN, "  hint: %s\n", cli_one_line(cli, *remedy));
@@ -37,10 +37,11 @@ static void print_skill(cli_context *cli, const sw_audit *audit, const sw_audite
 /* What needs attention comes last, next to the prompt. */
 static void print_audit(cli_context *cli, const sw_audit *audit)
 {
+    const bool quiet = cli_has_flag(cli, "quiet");
     sw_strings shipped = {0};
     for (sw_severity severity = SW_SEVERITY_NOTE; severity <= SW_SEVERITY_FAILURE; severity++)
         SW_EACH (skill, &audit->skills) {
-            if (sw_findings_severity(&skill->findings) != severity)
+            if (sw_findings_severity(&skill->findings) != severity || (severity == SW_SEVERITY_NOTE && quiet))
                 continue;
             if (cli->operands.count == 0 && !skill->owner && skill->findings.count == 0)
                 SW_PUSH(cli->arena, &shipped, skill->name);

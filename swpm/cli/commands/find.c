@@ -3,8 +3,6 @@
 #include "format/support/text.h"
 #include "swpm/cli/cli.h"
 
-enum { DEFAULT_LIMIT = 5 };
-
 static void show(cli_context *cli, const char *task, const sw_offers *offers)
 {
     if (offers->count == 0) {
@@ -26,7 +24,7 @@ static bool find_run(void *invocation, sw_error **err)
 {
     cli_context *cli = invocation;
     const char *task = sw_strings_join(cli->arena, &cli->operands, " ");
-    uint64_t limit = DEFAULT_LIMIT;
+    uint64_t limit = 0;
     sw_offers offers = {0};
     if (!sw_arguments_number(&cli->arguments, "limit", 1, SW_ANY_NUMBER, &limit, err) ||
         !sw_find(cli->project, task, limit, cli->arena, &offers, err))

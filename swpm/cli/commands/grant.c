@@ -4,17 +4,20 @@
 
 static bool decline(cli_context *cli, const sw_subject *subject, sw_grants *grants, sw_error **err)
 {
-    const sw_strings kinds = cli_flag_values(cli, "without");
+    const sw_strings given = cli_flag_values(cli, "without");
     const sw_strings asked = sw_permissions_list(cli->arena, &subject->skill->permissions);
-    SW_EACH (kind, &kinds) {
-        if (sw_grants_have_kind(grants, *kind))
-            return sw_error_usage(err, "--%s and --without %s contradict each other", *kind, *kind);
-        if (sw_equal(*kind, "network"))
-            SW_PUSH(cli->arena, &grants->declined, "network");
-        else if (!sw_equal(*kind, "read") && !sw_equal(*kind, "write") && !sw_equal(*kind, "exec"))
-            return sw_error_usage(err, "--without takes `network`, `read`, `write` or `exec`, not `%s`", *kind);
+    const sw_strings tolerated = cli_flag_values(cli, "tolerate");
+    SW_EACH (path, &tolerated)
+        SW_PUSH(cli->arena, &grants->declined,
+                sw_arena_format(cli->arena, SW_TOLERATED "%s", sw_grants_path(cli->context, ".", *path, cli->arena)));
+    SW_EACH (word, &given) {
+        if (!sw_grants_whole_kind(*word))
+            return sw_error_usage(err, "--without takes `network`, `read`, `write` or `exec`, not `%s`", *word);
+        if (sw_grants_have_kind(grants, *word))
+            return sw_error_usage(err, "--%s and --without %s contradict each other", *word, *word);
+        sw_strings_add_once(cli->arena, &grants->declined, sw_grants_whole_kind(*word));
         SW_EACH (permission, &asked)
-            if (sw_str_starts_with(sw_str_from(*permission), *kind))
+            if (sw_str_starts_with(sw_str_from(*permission), *word))
                 sw_strings_add_once(cli->arena, &grants->declined, *permission);
     }
     return true;
@@ -39,7 +42,7 @@ static bool grant_what_is_asked(cli_context *cli, const sw_subject *subject, sw_
 static bool change(cli_context *cli, const sw_subject *subject, sw_error **err)
 {
     const json_t *document = cli_read_grants(cli);
-    const bool specific = document || cli_has_flag(cli, "without");
+    const bool specific = document || cli_has_flag(cli, "without") || cli_has_flag(cli, "tolerate");
     if (cli_has_flag(cli, "show"))
         return (!specific && !cli_has_flag(cli, "revoke")) ||
                sw_error_usage(err, "--show changes nothing, so it stands alone");
@@ -75,7 +78,12 @@ static bool show(cli_context *cli, const sw_subject *subject, sw_error **err)
         return true;
     }
     cli_print(cli, CLI_BOLD, "%s", subject->skill->name);
-    cli_print(cli, CLI_DIM, " (%s)\n", subject->who);
+    const sw_record *record = subject->members.items[0]->record;
+    if (record && record->signer && !record->shipped)
+        cli_print(cli, CLI_DIM, " (from %s %s, signed by %s)\n", sw_pin_kind_name(record->pin.kind), record->pin.source,
+                  record->signer);
+    else
+        cli_print(cli, CLI_DIM, " (%s)\n", subject->who);
     if (!granted.count)
         cli_print(cli, CLI_PLAIN, "Has no grants in this project\n");
     print_list(cli, CLI_GREEN, "Has, in this project:", &granted);
@@ -108,9 +116,10 @@ const cli_command cli_grant = {
     .flags =
         (const sw_flag[]){
             CLI_GRANT_FLAGS,
-            {.name = "without",
-             .value = "KIND",
-             .help = "Have it run without the network, read, write or exec it wants"},
+            {.name = "without", .value = "KIND", .help = "Have it run without any network, read, write or exec"},
+            {.name = "tolerate",
+             .value = "PATH",
+             .help = "Accept what it answers after being refused this file or folder"},
             {.name = "revoke", .help = "Take these grants away, or all of them"},
             {.name = "show", .help = "Show what it has and what it asks for"},
             {0},

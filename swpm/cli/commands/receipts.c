@@ -1,4 +1,5 @@
 /* swpm receipts */
+#include "format/chain/chain.h"
 #include "format/name.h"
 #include "format/support/file.h"
 #include "swpm/cli/cli.h"
@@ -36,8 +37,7 @@ static bool list_callable(cli_context *cli, sw_strings *out, sw_error **err)
         return false;
     SW_EACH (winner, &inventory->winners) {
         const sw_skill *skill;
-        if (sw_installed_skill(inventory, *winner, &skill, NULL) &&
-            (skill->entry_kind != SW_ENTRY_NONE || json_object_get(skill->extra, "chain")))
+        if (sw_installed_skill(inventory, *winner, &skill, NULL) && sw_skill_is_callable(skill))
             SW_PUSH(cli->arena, out, sw_arena_text(cli->arena, (*winner)->name));
     }
     return true;

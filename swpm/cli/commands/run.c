@@ -9,7 +9,7 @@ static bool answer_vendor(cli_context *cli, sw_runner *runner, sw_call *call, sw
     json_t *answer;
     if (cli->operands.count || !call->arguments)
         return sw_error_usage(err, "with --for, --args holds the model's tool call, which names the skill itself");
-    call->from_model = true;
+
     call->last = false; /* A message may hold many calls. */
     if (!sw_vendor_find(cli_flag_value(cli, "for"), &vendor, err) ||
         !sw_tool_calls_answer(cli->project, runner, vendor, call->arguments, call, &answer, &cli->exit_status, err))
@@ -38,6 +38,8 @@ static bool run_run(void *invocation, sw_error **err)
         cli_print_json(cli, call.check_only ? json_pack("{sb}", "valid", true) : result);
         return true;
     }
+    if (!call.arguments && sw_error_is(*err, "invalid_arguments"))
+        sw_error_set_hint(err, "pass them with `--args JSON`; `swpm info %s` lists the parameters", call.skill);
     /* With --json it is a part of the error. */
     result = json_object_get((*err)->details, "result");
     if (result && !cli->json)

@@ -1,4 +1,4 @@
-"""Runs a skill's Python inside the sandbox: swpm_host.py class|script|tests NAME ENTRY FOLDER
+"""Runs a skill's Python inside the sandbox: swpm_host.py class|script|tests NAME ENTRY FOLDER [read|write:PATH...]
 
 A class takes one call a line until its input ends. A script runs as if it had been started by itself.
 Every import here adds to each cold call, so what is seldom needed is imported where it is used.
@@ -18,19 +18,23 @@ if TYPE_CHECKING:
     from typing import IO, Any
 
 MAX_REPORTS_PER_CALL = 32
+MAX_TEXT = 70_000  # Above the longest secret, since one that is cut short is not recognised and blanked.
 reported: set[str] = set()
 
 
 def tell_swpm(kind: str, text: str) -> None:
     """These lines are taken out of the log. See swpm/run/wants.h."""
-    line = "".join(["\nswpm:", kind, " ", *(letter if letter >= " " else " " for letter in text[:4096]), "\n"])
+    line = "".join(["\nswpm:", kind, " ", *(letter if letter >= " " else " " for letter in text[:MAX_TEXT]), "\n"])
     os.write(2, line.encode(errors="replace"))
 
 
-def report_reaching_out(own_folders: tuple[str, ...]) -> None:
+def report_reaching_out(own_folders: tuple[str, ...], granted: tuple[str, ...]) -> None:
     """A skill may swallow a PermissionError. Telling swpm what it tried lets swpm name the grant all the same."""
     kinds = {"os.listdir": "read", "os.scandir": "read", "os.remove": "write", "os.rename": "write"}
     kinds |= {"open": "read", "subprocess.Popen": "exec", "os.exec": "exec", "os.posix_spawn": "exec"}
+
+    def is_granted(kind: str, path: str) -> bool:
+        return bool(granted) and f"{kind}:{os.path.abspath(path)}/".startswith(granted)
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         if event not in kinds or not isinstance(arguments[0], (str, bytes, os.PathLike)):
@@ -42,7 +46,7 @@ def report_reaching_out(own_folders: tuple[str, ...]) -> None:
         uncertain = not os.path.isabs(path) and (event in ("os.remove", "os.rename") or arguments[1:2] == (None,))
         if uncertain or (kind != "exec" and (path + "/").startswith(own_folders)):
             return
-        if len(reported) < MAX_REPORTS_PER_CALL and kind + path not in reported:
+        if len(reported) < MAX_REPORTS_PER_CALL and kind + path not in reported and not is_granted(kind, path):
             reported.add(kind + path)
             tell_swpm(kind, path)
 
@@ -129,7 +133,7 @@ def run_tests(bundle: swpm_bundle.Bundle) -> None:
 
 
 def main() -> None:
-    mode, name, entry, folder = sys.argv[1:]
+    mode, name, entry, folder, *granted = sys.argv[1:]
     bundle = swpm_bundle.current = swpm_bundle.Bundle(name, entry, folder, os.environ["SWPM_SKILL_DIR"])
     dependencies = list(json.loads(os.environ["SWPM_DEPENDENCIES"]).values())
     bundle.load_only_verified_code(dependencies)
@@ -143,7 +147,7 @@ def main() -> None:
         sys.path += system_packages
     if mode != "tests":
         own = [folder, bundle.verified_folder, os.environ["HOME"], os.environ["TMPDIR"], *dependencies, *sys.path]
-        report_reaching_out(tuple(path + "/" for path in [*own, os.devnull]))
+        report_reaching_out(tuple(path + "/" for path in [*own, os.devnull]), tuple(path + "/" for path in granted))
 
     try:
         {"class": serve_class, "script": run_script, "tests": run_tests}[mode](bundle)

@@ -1,6 +1,17 @@
-/* A skill with its instructions, for a caller that will hand them to a model. */
-#include "swpm/agent/resolve.h"
+/* Whether a model may be offered a skill, and the instructions to hand it. */
+#include "swpm/agent/offered.h"
 #include "format/support/file.h"
+
+const sw_skill *sw_offered_skill(sw_inventory *inventory, sw_installed *installed, sw_error **err)
+{
+    const sw_skill *skill = NULL;
+    if (!sw_installed_is_offered(installed, err) || !sw_installed_skill(inventory, installed, &skill, err))
+        return NULL;
+    if (!skill->user_only)
+        return skill;
+    sw_error_refuse(err, "user_only", "`%s` is not offered to models: it sets `disable-model-invocation`", skill->name);
+    return NULL;
+}
 
 bool sw_installed_load_verified(sw_inventory *inventory, sw_installed *installed, const sw_skill **out, sw_error **err)
 {
