@@ -104,7 +104,8 @@ def test_an_answer_that_was_reached_without_a_file_is_no_success_until_the_user_
 
 def test_a_refusal_is_noticed_after_many_files_that_were_granted(user):
     write_files(user.project, {f"{folder}/{n}": "" for folder in ("src", "docs") for n in range(100)})
-    script_skill(user, "count", "from glob import glob; result = [open(p).read() for p in glob('src/*')] + glob('docs/*')")
+    body = "from glob import glob; result = [open(path).read() for path in glob('src/*')] + glob('docs/*')"
+    script_skill(user, "count", body)
     assert f"--read {user.project}/docs" in failure(user, "count", {}, "--read", "src", status=5)["hint"]
 
 

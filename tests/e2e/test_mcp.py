@@ -166,7 +166,8 @@ def test_a_client_that_accepts_a_forms_defaults_confirms_nothing(user):
         mcp.start("tools/call", name="wipe", arguments={"target": "sda"})
         question = mcp.receive()
         fields = question["params"]["requestedSchema"]["properties"]
-        mcp.send(id=question["id"], result={"action": "accept", "content": {n: f["default"] for n, f in fields.items()}})
+        defaults = {name: field["default"] for name, field in fields.items()}
+        mcp.send(id=question["id"], result={"action": "accept", "content": defaults})
         assert error_of(mcp.receive()["result"])["code"] == "declined"
 
 

@@ -62,16 +62,13 @@ static bool list_run(void *invocation, sw_error **err)
         return false;
     SW_AUTO(json_t) list = json_array();
     sw_strings cells = {0};
-    SW_PUSH(cli->arena, &cells, "NAME");
-    SW_PUSH(cli->arena, &cells, "FROM");
-    SW_PUSH(cli->arena, &cells, "DESCRIPTION");
+    CLI_ADD_ROW(cli, &cells, "NAME", "FROM", "DESCRIPTION");
     SW_EACH (chain, &chains) {
         json_array_append_new(list, json_pack("{s:s,s:o,s:o}", "name", chain->name, "description",
                                               sw_json_from_text(chain->description), "source",
                                               sw_json_from_text(chain->source)));
-        SW_PUSH(cli->arena, &cells, chain->name);
-        SW_PUSH(cli->arena, &cells, chain->definition ? sw_path_base(chain->source) : "package");
-        SW_PUSH(cli->arena, &cells, sw_text_summary(cli->arena, sw_str_from(chain->description), 0));
+        CLI_ADD_ROW(cli, &cells, chain->name, chain->definition ? sw_path_base(chain->source) : "package",
+                    sw_text_summary(cli->arena, sw_str_from(chain->description), 0));
     }
     if (cli->json)
         cli_print_json(cli, SW_STEAL(list));

@@ -11,11 +11,10 @@ static void show(cli_context *cli, const char *task, const sw_offers *offers)
         return;
     }
     sw_strings cells = {0};
-    SW_PUSH(cli->arena, &cells, "NAME");
-    SW_PUSH(cli->arena, &cells, "DESCRIPTION");
+    CLI_ADD_ROW(cli, &cells, "NAME", "DESCRIPTION");
     SW_EACH (offer, offers) {
-        SW_PUSH(cli->arena, &cells, offer->skill->name);
-        SW_PUSH(cli->arena, &cells, sw_text_summary(cli->arena, sw_str_from(offer->skill->description), 0));
+        CLI_ADD_ROW(cli, &cells, offer->skill->name,
+                    sw_text_summary(cli->arena, sw_str_from(offer->skill->description), 0));
     }
     cli_print_table(cli, 2, &cells);
 }

@@ -23,12 +23,6 @@ static const char *number_text(cli_context *cli, uint64_t number)
     return sw_arena_format(cli->arena, "%" PRIu64, number);
 }
 
-static void add_row(cli_context *cli, sw_strings *cells, size_t count, const char *const *row)
-{
-    for (size_t i = 0; i < count; i++)
-        SW_PUSH(cli->arena, cells, row[i] ? row[i] : "");
-}
-
 /* Those that swpm can call. An agent reads the others by itself, which leaves no receipt. */
 static bool list_callable(cli_context *cli, sw_strings *out, sw_error **err)
 {
@@ -55,12 +49,11 @@ static bool usage_run(void *invocation, sw_error **err)
 
     json_t *list = sw_json_own(cli->arena, json_array());
     sw_strings cells = {0};
-    add_row(cli, &cells, 5, (const char *[]){"SKILL", "CALLS", "FAILED", "REFUSED", "LAST USED"});
+    CLI_ADD_ROW(cli, &cells, "SKILL", "CALLS", "FAILED", "REFUSED", "LAST USED");
     SW_EACH (use, &uses) {
         const char *last = use->calls ? use->last_used.text : NULL;
-        add_row(cli, &cells, 5,
-                (const char *[]){use->skill, number_text(cli, use->calls), number_text(cli, use->failed),
-                                 number_text(cli, use->refused), last ? last : "never used"});
+        CLI_ADD_ROW(cli, &cells, use->skill, number_text(cli, use->calls), number_text(cli, use->failed),
+                    number_text(cli, use->refused), last ? last : "never used");
         json_array_append_new(list, json_pack("{so sI sI sI so}", "name", sw_json_from_text(use->skill), "calls",
                                               (json_int_t)use->calls, "failed", (json_int_t)use->failed, "refused",
                                               (json_int_t)use->refused, "last_used", sw_json_from_text(last)));
@@ -107,15 +100,13 @@ static bool log_run(void *invocation, sw_error **err)
     }
 
     sw_strings cells = {0};
-    add_row(cli, &cells, 6, (const char *[]){"NUMBER", "TIME", "KIND", "SKILL", "VERSION", "OUTCOME"});
+    CLI_ADD_ROW(cli, &cells, "NUMBER", "TIME", "KIND", "SKILL", "VERSION", "OUTCOME");
     size_t index;
     json_t *receipt;
     json_array_foreach (receipts, index, receipt)
-        add_row(cli, &cells, 6,
-                (const char *[]){number_text(cli, (uint64_t)json_integer_value(json_object_get(receipt, "seq"))),
-                                 sw_json_text(receipt, "time"), sw_json_text(receipt, "kind"),
-                                 sw_json_text(receipt, "skill"), sw_json_text(receipt, "version"),
-                                 describe(cli, receipt)});
+        CLI_ADD_ROW(cli, &cells, number_text(cli, (uint64_t)json_integer_value(json_object_get(receipt, "seq"))),
+                    sw_json_text(receipt, "time"), sw_json_text(receipt, "kind"), sw_json_text(receipt, "skill"),
+                    sw_json_text(receipt, "version"), describe(cli, receipt));
     cli_print_table(cli, 6, &cells);
     return true;
 }
