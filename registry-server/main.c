@@ -1,5 +1,6 @@
 /* swpm-registry: a CGI or FastCGI when a web server starts it, and otherwise its own admin command. */
 #include "format/support/json.h"
+#include "format/support/screen.h"
 #include "registry-server/admin/commands.h"
 #include "registry-server/application.h"
 #include "registry-server/http/gateway.h"
@@ -22,21 +23,6 @@ static const sw_program program = {
     .flags = (const sw_flag[]){{.name = "json", .help = "Print one JSON document"}, {0}},
 };
 
-static bool wants_colour(int fd)
-{
-    return isatty(fd) && sw_str_from(getenv("NO_COLOR")).length == 0;
-}
-
-/* Read from the words themselves, so that a usage error is JSON too. */
-static bool wants_json(int argc, char **argv)
-{
-    for (int i = 1; i < argc && !sw_equal(argv[i], "--"); i++) {
-        if (sw_equal(argv[i], "--json"))
-            return true;
-    }
-    return false;
-}
-
 static void show_error(const admin_invocation *invocation, const sw_error *error)
 {
     if (invocation->json) {
@@ -44,7 +30,7 @@ static void show_error(const admin_invocation *invocation, const sw_error *error
         return;
     }
     SW_AUTO_BUF sw_buf text = {0};
-    sw_error_render(error, wants_colour(STDERR_FILENO), &text);
+    sw_error_render(error, sw_screen_wants_colour(STDERR_FILENO), &text);
     (void)fputs(sw_buf_text(&text), stderr);
 }
 
@@ -58,7 +44,7 @@ static bool run(admin_invocation *invocation, sw_error **err)
     if (arguments->command && !arguments->wants_help)
         return arguments->command->run(invocation, err);
     SW_AUTO_BUF sw_buf help = {0};
-    sw_help_write(&program, arguments, wants_colour(STDOUT_FILENO), &help);
+    sw_help_write(&program, arguments, sw_screen_wants_colour(STDOUT_FILENO), &help);
     (void)fputs(sw_buf_text(&help), stdout);
     return true;
 }
@@ -71,8 +57,10 @@ int main(int argc, char **argv)
     SW_AUTO(sw_arena) arena = sw_arena_new();
     SW_AUTO(sw_error) error = NULL;
     sw_arguments arguments = {0};
-    admin_invocation invocation = {
-        .arena = arena, .program = &program, .arguments = &arguments, .json = wants_json(argc, argv)};
+    admin_invocation invocation = {.arena = arena,
+                                   .program = &program,
+                                   .arguments = &arguments,
+                                   .json = sw_arguments_mention(argc, argv, "--json")};
     if (sw_arguments_parse(&program, argc, argv, arena, &arguments, &error) && run(&invocation, &error))
         return EXIT_SUCCESS;
     show_error(&invocation, error);

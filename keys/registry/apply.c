@@ -115,7 +115,8 @@ static bool check_version(const sw_ledger *ledger, const sw_entry *entry, sw_err
     if (entry->kind == SW_LOG_PUBLISH && release) {
         sw_error_refuse(err, "version_exists", "`%s` %s is already published, with other content", entry->subject,
                         release->version);
-        return sw_error_hint(err, "a version is never replaced; publish this as a new one");
+        return sw_error_hint(err, "a version is never replaced; raise the `version` in its " SW_MANIFEST_FILE
+                                  " or " SW_SKILL_FILE ", or without one, --version");
     }
     if (entry->kind != SW_LOG_PUBLISH && !release)
         return sw_error_raise(err, SW_FAILED, "not_found", "`%s` has no version %s", entry->subject, entry->version);
@@ -187,12 +188,14 @@ static bool check_request(sw_ledger *ledger, sw_history *history, const sw_entry
     return true;
 }
 
-/* A list past its limit would shut every client out. Yanks stop early, to leave room for revocations. */
+/* A list past its limit would shut every client out. Yanks stop early, to leave room for revocations, and publishers'
+ * revocations stop before the operator's: on an open registry anyone can make keys and revoke them. */
 static bool check_room(const sw_ledger *ledger, const sw_entry *entry, sw_error **err)
 {
-    const bool urgent = entry->kind == SW_LOG_REVOKE || entry->kind == SW_LOG_KEY_REVOKE;
-    const size_t limit =
-        (urgent ? SW_REVOCATIONS_MAX_BYTES : SW_REVOCATIONS_MAX_BYTES / 2) - 2 * (size_t)SW_ENTRY_MAX_BYTES;
+    size_t quarters = 2;
+    if (entry->kind == SW_LOG_REVOKE || entry->kind == SW_LOG_KEY_REVOKE)
+        quarters = sw_root_chain_names_operator(ledger->authority.roots, &entry->signer) ? 4 : 3;
+    const size_t limit = SW_REVOCATIONS_MAX_BYTES / 4 * quarters - 2 * (size_t)SW_ENTRY_MAX_BYTES;
     if (sw_revocations_take(entry->kind) && ledger->authority.revocations->text.length > limit)
         return sw_error_refuse(err, "list_full", "the registry's revocation list is full");
     return true;

@@ -44,6 +44,10 @@ bool sw_head_parse(sw_str text, sw_head *out, sw_error **err)
 {
     *out = (sw_head){0};
     sw_str after_format = text;
+    if (text.length == 0) {
+        sw_error_refuse(err, "malformed", "the registry's `" SW_HEAD_PATH "` is empty");
+        return sw_error_hint(err, "after a power cut, whoever runs it has to run `swpm-registry refresh DIR`");
+    }
     if (!sw_field_format_line(&after_format, "head", err))
         return sw_error_wrap(err, "cannot read `" SW_HEAD_PATH "`");
     if (!sw_note_parse(text, &out->note) ||

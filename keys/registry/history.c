@@ -122,7 +122,8 @@ static bool check_signer_is_current(const sw_authority *authority, const sw_entr
     if (rotation && rotation->position < entry->position && !revokes_itself) {
         sw_error_refuse(err, "key_retired", "key %s was replaced by key %s", sw_public_key_id(&entry->signer).text,
                         sw_public_key_id(&rotation->key).text);
-        return sw_error_hint(err, "sign with the new key");
+        return sw_error_hint(err,
+                             "sign with the new key: `swpm key list` shows it, and `swpm key default NAME` chooses it");
     }
     return true;
 }

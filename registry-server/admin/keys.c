@@ -4,14 +4,28 @@
 #include "registry-server/store/roots.h"
 #include <fcntl.h>
 
+#define PASSPHRASE_VARIABLE "SWPM_KEY_PASSPHRASE"
+
+/* *passphrase stays NULL for a key that has none, whatever the environment holds. */
+static bool load_root_key(const char *path, sw_secret_key **out, const char **passphrase, sw_error **err)
+{
+    SW_AUTO(sw_error) why = NULL;
+    if (sw_secret_key_load(AT_FDCWD, path, NULL, out, &why))
+        return true;
+    if (!sw_error_is(why, "passphrase_needed"))
+        return sw_error_move(err, &why);
+    *passphrase = getenv(PASSPHRASE_VARIABLE);
+    return sw_secret_key_load(AT_FDCWD, path, *passphrase, out, err) ||
+           sw_error_hint(err, "give its passphrase in " PASSPHRASE_VARIABLE);
+}
+
 static bool add_root(const admin_invocation *invocation, store_root_change change, json_t **facts, sw_error **err)
 {
-    const char *path = sw_arguments_value(invocation->arguments, "root-key");
+    const char *path = sw_arguments_value(invocation->arguments, "root-key"), *passphrase = NULL;
     SW_AUTO(sw_secret_key) root_key = NULL;
     store *registry = NULL;
-    return (!path || sw_secret_key_load(AT_FDCWD, path, getenv("SWPM_KEY_PASSPHRASE"), &root_key, err)) &&
-           admin_open(invocation, &registry, err) && store_add_root(registry, change, root_key, err) &&
-           admin_describe(registry, facts, err);
+    return (!path || load_root_key(path, &root_key, &passphrase, err)) && admin_open(invocation, &registry, err) &&
+           store_add_root(registry, change, root_key, passphrase, err) && admin_describe(registry, facts, err);
 }
 
 static bool rotate_run(void *user, sw_error **err)
@@ -53,7 +67,7 @@ const sw_command admin_rotate = {
     .summary = "Replace the online key or the root key",
     .description =
         "The registry keeps its identity, and clients follow by themselves. A root key with a passphrase takes "
-        "it from SWPM_KEY_PASSPHRASE.",
+        "it from " PASSPHRASE_VARIABLE ", and passes it on to the next root key.",
     .operands = "DIR online|root",
     .min_operands = 2,
     .max_operands = 2,

@@ -89,8 +89,13 @@ static bool revoke_run(void *user, sw_error **err)
     sw_str version;
     if (!sw_str_cut(sw_str_from(target), '@', &name, &version))
         return sw_error_usage(err, "`%s` is neither NAME@VERSION nor a public key", target);
+    /* To swpm `@1.2` is a range, so it must not quietly mean 1.2.0 here. */
+    sw_version parsed;
+    sw_str_take_prefix(&version, "v");
+    if (!sw_version_parse(version, &parsed, err))
+        return sw_error_reclassify(err, SW_USAGE, "usage");
+    draft.version = sw_arena_str(arena, version);
     return sw_name_parse(name, arena, &draft.subject, err) &&
-           sw_version_normalize(version, arena, &draft.version, err) &&
            log_and_report(invocation, &draft, 1,
                           sw_arena_format(arena, "Revoked `%s` %s", draft.subject, draft.version), err);
 }

@@ -14,9 +14,10 @@ static bool refresh_run(void *user, sw_error **err)
     store *registry = NULL;
     size_t removed = 0;
     json_t *facts = NULL;
-    if (!admin_open(invocation, &registry, err) || !store_lock(registry, err) || !store_recover(registry, err) ||
-        !store_settle(registry, err) || !store_collect(registry, grace, &removed, err) ||
-        !store_remove_leftovers(registry, &removed, err) || !admin_describe(registry, &facts, err))
+    if (!admin_open(invocation, &registry, err) || !store_lock(registry, err) || !store_hide_from_git(registry, err) ||
+        !store_recover(registry, err) || !store_settle(registry, err) ||
+        !store_collect(registry, grace, &removed, err) || !store_remove_leftovers(registry, &removed, err) ||
+        !admin_describe(registry, &facts, err))
         return sw_error_wrap(err, "cannot refresh the registry");
     json_object_set_new(facts, "collected", json_integer((json_int_t)removed));
     admin_report(invocation, facts, "Signed a new head, and removed %zu superseded file%s", removed,

@@ -2,10 +2,10 @@
 #include "registry-server/api/upload.h"
 #include "format/support/codec.h"
 #include "format/support/file.h"
+#include "format/support/platform.h"
 #include "format/support/text.h"
 #include "keys/registry/submission.h"
 #include "registry-server/store/release_check.h"
-#include "registry-server/store/system.h"
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -120,6 +120,6 @@ bool api_uploads_place(store *registry, const sw_entries *entries, const api_upl
         if (renameat(registry->public_fd, uploads[i].path, registry->public_fd, path.text) != 0)
             return sw_error_set_errno(err, errno, "cannot create `%s`", path.text);
     }
-    return placed == 0 || store_sync_file_system(registry->public_fd) == 0 ||
+    return placed == 0 || sw_platform_sync_file_system(registry->public_fd) == 0 ||
            sw_error_set_errno(err, errno, "cannot sync the new packages");
 }

@@ -57,7 +57,7 @@ bool database_open(const char *directory, database **out, sw_error **err)
     const char *path = database_path(arena, directory);
     if (!sw_dir_make_parent(AT_FDCWD, path, 0700, err) || !sw_db_open(path, &self->db, err)) {
         sw_error_wrap(err, "cannot keep the catalog's database");
-        return sw_error_hint(err, "set " STORE_PRIVATE_VARIABLE " to a folder that this user can write");
+        return sw_error_hint(err, "set " SW_PRIVATE_VARIABLE " to a folder that this user can write");
     }
     self->notes_path = sw_format("%s" NOTES_SUFFIX, path);
     sqlite3_create_collation(sw_db_handle(self->db), "semver", SQLITE_UTF8, NULL, compare_versions);

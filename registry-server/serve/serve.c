@@ -51,7 +51,7 @@ static bool prepare_catalog(const char *directory, database_registry *registry, 
  * program's at spaces. There is one for each address, which the next start uses again. */
 static bool enter_working_folder(const web_config_options *options, const char *url, sw_arena *arena, sw_error **err)
 {
-    const char *private_folder = sw_path_resolve(arena, store_private_path(arena, options->directory));
+    const char *private_folder = store_private_path(arena, options->directory);
     const char *folder = sw_arena_format(arena, "%s/serve/%s", private_folder, url + strlen("http://"));
     const char *program = sw_platform_own_path(arena);
     SW_AUTO_BUF sw_buf text = {0};
@@ -60,8 +60,7 @@ static bool enter_working_folder(const web_config_options *options, const char *
         !sw_file_write(AT_FDCWD, sw_path_join(arena, folder, "lighttpd.conf"), sw_buf_view(&text), SW_WRITE_PRIVATE,
                        err))
         return false;
-    if (!program || chdir(folder) != 0 || symlink(program, options->program) != 0 ||
-        setenv(STORE_PRIVATE_VARIABLE, private_folder, 1) != 0)
+    if (!program || chdir(folder) != 0 || symlink(program, options->program) != 0)
         return sw_error_set_errno(err, errno, "cannot prepare `%s`", folder);
     return true;
 }

@@ -3,8 +3,10 @@
 #include "format/support/embed.h"
 #include "format/support/map.h"
 #include "format/support/parallel.h"
+#include "format/support/path.h"
 #include "format/support/platform.h"
 #include "keys/registry/submission.h"
+#include "registry-server/store/layout.h"
 #include <ctype.h>
 
 SW_EMBEDDED(lighttpd_conf);
@@ -24,7 +26,7 @@ typedef struct {
 
 static const web_server SERVERS[] = {
     {"lighttpd", &sw_data_lighttpd_conf, "/run/lighttpd/swpm-registry.socket", "\"\\"},
-    {"apache", &sw_data_apache_conf, "", "\"\\$&"},
+    {"apache", &sw_data_apache_conf, "", "\"\\$&*?["},
     {"nginx", &sw_data_nginx_conf, "/run/fcgiwrap.socket", "\"\\$"},
 };
 
@@ -65,11 +67,12 @@ static bool parse_base(const char *path, sw_arena *arena, const char **out, sw_e
     return true;
 }
 
-static const char *pattern_for(sw_arena *arena, const char *base)
+/* A regular expression for just this text, in a spelling that passes through each server's quoting. */
+static const char *pattern_for(sw_arena *arena, const char *text)
 {
     SW_AUTO_BUF sw_buf pattern = {0};
-    for (const char *byte = base; *byte; byte++)
-        sw_buf_printf(&pattern, *byte == '.' ? "[%c]" : "%c", *byte);
+    for (const char *byte = text; *byte; byte++)
+        sw_buf_printf(&pattern, strchr(".+*?()[]{}|$", *byte) ? "[%c]" : "%c", *byte == '^' ? '.' : *byte);
     return sw_arena_text(arena, sw_buf_text(&pattern));
 }
 
@@ -90,19 +93,26 @@ bool web_config_write(const web_config_options *options, sw_arena *arena, sw_buf
     const char *base = NULL;
     const char *program = options->program ? options->program : sw_platform_own_path(arena);
     const char *socket = options->socket ? options->socket : server->socket;
+    const char *private_folder = store_private_path(arena, options->directory);
     if (!program)
         return sw_error_set(err, "cannot tell where this program is");
     if (!parse_base(options->path, arena, &base, err) || !check_quotable(server, options->directory, err) ||
-        !check_quotable(server, program, err) || !check_quotable(server, socket, err))
+        !check_quotable(server, private_folder, err) || !check_quotable(server, program, err) ||
+        !check_quotable(server, socket, err))
         return false;
 
+    const char *name = sw_path_base(options->directory);
     const size_t cores = SW_MIN(SW_MAX(sw_platform_cpu_count(), 2), (size_t)SW_MAX_WORKERS);
     const char *const pairs[][2] = {
         {"BASE", base},
         {"BASE_PATTERN", pattern_for(arena, base)},
         {"MOUNT", *base ? base : "/"},
         {"DIRECTORY", options->directory},
+        {"PRIVATE", private_folder},
+        {"BESIDE_PATTERN", pattern_for(arena, sw_arena_format(arena, "%s" SW_PRIVATE_SUFFIX, name))},
         {"PROGRAM", program},
+        {"PROGRAM_FOLDER", sw_path_parent(arena, program)},
+        {"PROGRAM_NAME", sw_path_base(program)},
         {"PROGRAM_SLASH", *base ? "" : "/"},
         {"SOCKET", socket},
         {"STATIC_FILES", STATIC_FILES},

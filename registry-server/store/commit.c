@@ -1,11 +1,11 @@
 /* Commits, and recovery from those that were interrupted. */
 #include "registry-server/store/commit.h"
 #include "format/support/file.h"
+#include "format/support/platform.h"
 #include "keys/registry/snapshot.h"
 #include "registry-server/store/collect.h"
 #include "registry-server/store/names.h"
 #include "registry-server/store/state.h"
-#include "registry-server/store/system.h"
 #include <errno.h>
 #include <inttypes.h>
 
@@ -152,7 +152,7 @@ bool store_settle(store *registry, sw_error **err)
     sw_reader *reader = NULL;
     if (!store_read(registry, SW_STR(""), &reader, err))
         return false;
-    if (store_sync_file_system(registry->public_fd) != 0)
+    if (sw_platform_sync_file_system(registry->public_fd) != 0)
         return sw_error_set_errno(err, errno, "cannot sync `%s`", registry->directory);
     const sw_str head = sw_reader_state(reader)->head;
     return journal_start(registry, head, err) && store_state_set_level(registry, head, err);

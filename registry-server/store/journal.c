@@ -26,8 +26,8 @@ bool journal_start(store *registry, sw_str base_head, sw_error **err)
     add_frame(base_head, &bytes);
     sw_buf_add(&bytes, base_head);
     registry->journal_end = bytes.length;
-    return sw_file_write(registry->private_fd, STORE_JOURNAL_FILE, sw_buf_view(&bytes),
-                         SW_WRITE_SYNC | SW_WRITE_PRIVATE, err);
+    return sw_file_write(registry->private_fd, SW_JOURNAL_FILE, sw_buf_view(&bytes), SW_WRITE_SYNC | SW_WRITE_PRIVATE,
+                         err);
 }
 
 /* A sync is several times faster when it overwrites than when the file has grown, so the file grows in strides. */
@@ -63,7 +63,7 @@ bool journal_append(store *registry, const journal_items *items, journal_unsynce
     SW_AUTO_BUF sw_buf frame = {0};
     add_frame(sw_buf_view(&record), &frame);
 
-    SW_AUTO_FD int fd = openat(registry->private_fd, STORE_JOURNAL_FILE, O_WRONLY | O_CLOEXEC);
+    SW_AUTO_FD int fd = openat(registry->private_fd, SW_JOURNAL_FILE, O_WRONLY | O_CLOEXEC);
     if (fd < 0)
         return sw_error_set_errno(err, errno, "cannot open the registry's journal");
     if (!write_record(fd, registry->journal_end, sw_buf_view(&frame), sw_buf_view(&record), err))
@@ -143,7 +143,7 @@ bool journal_parse(sw_str bytes, sw_arena *arena, journal *out, size_t *whole, s
 bool journal_load(store *registry, journal *out, sw_error **err)
 {
     *out = (journal){0};
-    SW_AUTO_FD int fd = openat(registry->private_fd, STORE_JOURNAL_FILE, O_RDWR | O_CLOEXEC);
+    SW_AUTO_FD int fd = openat(registry->private_fd, SW_JOURNAL_FILE, O_RDWR | O_CLOEXEC);
     if (fd < 0)
         return errno == ENOENT || sw_error_set_errno(err, errno, "cannot open the registry's journal");
     SW_AUTO_BUF sw_buf buffer = {0};
@@ -164,7 +164,7 @@ bool journal_read_base(store *registry, sw_str *out, sw_error **err)
 {
     const size_t enough = 2 * SW_HEAD_MAX_BYTES;
     char *start = sw_arena_alloc(registry->arena, enough);
-    SW_AUTO_FD int fd = openat(registry->private_fd, STORE_JOURNAL_FILE, O_RDONLY | O_CLOEXEC);
+    SW_AUTO_FD int fd = openat(registry->private_fd, SW_JOURNAL_FILE, O_RDONLY | O_CLOEXEC);
     const ssize_t length = fd < 0 ? -1 : read(fd, start, enough);
     if (length < 0)
         return sw_error_set_errno(err, errno, "cannot read the registry's journal");
@@ -178,7 +178,7 @@ bool journal_read_base(store *registry, sw_str *out, sw_error **err)
 
 bool journal_ends_at(const store *registry, uint64_t end)
 {
-    SW_AUTO_FD int fd = openat(registry->private_fd, STORE_JOURNAL_FILE, O_RDONLY | O_CLOEXEC);
+    SW_AUTO_FD int fd = openat(registry->private_fd, SW_JOURNAL_FILE, O_RDONLY | O_CLOEXEC);
     char last_and_next[2] = {0};
     return fd >= 0 && end > 0 && pread(fd, last_and_next, sizeof last_and_next, (off_t)end - 1) > 0 &&
            last_and_next[1] == 0;

@@ -4,9 +4,9 @@
 
 char *store_private_path(sw_arena *arena, const char *directory)
 {
-    const char *chosen = getenv(STORE_PRIVATE_VARIABLE);
+    const char *chosen = getenv(SW_PRIVATE_VARIABLE);
     if (chosen && chosen[0])
         return sw_path_resolve(arena, chosen);
     /* Resolved first: `skills/` and `.` must not give a folder inside the public one. */
-    return sw_arena_format(arena, "%s.private", sw_path_resolve(arena, directory));
+    return sw_arena_format(arena, "%s" SW_PRIVATE_SUFFIX, sw_path_resolve(arena, directory));
 }

@@ -29,9 +29,8 @@ static bool check_vacant(const char *directory, sw_arena *arena, sw_error **err)
 /* Moved, not deleted: it may be all that is left of something. */
 static bool set_journal_aside(store *registry, sw_error **err)
 {
-    const char *name =
-        sw_arena_format(registry->arena, STORE_JOURNAL_FILE "-until-%s", sw_time_text(sw_clock_now()).text);
-    return renameat(registry->private_fd, STORE_JOURNAL_FILE, registry->private_fd, name) == 0 || errno == ENOENT ||
+    const char *name = sw_arena_format(registry->arena, SW_JOURNAL_FILE "-until-%s", sw_time_text(sw_clock_now()).text);
+    return renameat(registry->private_fd, SW_JOURNAL_FILE, registry->private_fd, name) == 0 || errno == ENOENT ||
            sw_error_set_errno(err, errno, "cannot move the old journal aside");
 }
 
@@ -45,8 +44,8 @@ static bool write_beginnings(store *registry, sw_error **err)
 {
     const sw_secret_key *online_key = NULL;
     sw_root_plan plan = {.epoch = 1};
-    if (!set_journal_aside(registry, err) || !store_make_key(registry, STORE_ROOT_ROLE, &plan.root_key, err) ||
-        !store_make_key(registry, STORE_ONLINE_ROLE, &online_key, err))
+    if (!set_journal_aside(registry, err) || !store_make_key(registry, STORE_ROOT_ROLE, NULL, &plan.root_key, err) ||
+        !store_make_key(registry, STORE_ONLINE_ROLE, NULL, &online_key, err))
         return false;
     plan.online_key = sw_secret_key_public(online_key);
     sw_root_chain roots = {0};
@@ -62,11 +61,23 @@ static bool write_beginnings(store *registry, sw_error **err)
            sw_dir_sync(registry->public_fd, ".", err) && sw_dir_sync(registry->public_fd, "..", err);
 }
 
+/* A private folder beside this one is left over from a registry that stood here. One that the variable names may as
+ * well be in use, by the registry for which the variable was set. Only a finished `init` writes the state file. */
+static bool check_unshared(const store *registry, sw_error **err)
+{
+    const char *beside = sw_arena_format(registry->arena, "%s" SW_PRIVATE_SUFFIX, registry->directory);
+    if (sw_equal(registry->private_path, beside) || registry->private_fd < 0 ||
+        !sw_file_exists(registry->private_fd, SW_STATE_FILE))
+        return true;
+    sw_error_raise(err, SW_FAILED, "exists", "`%s` is another registry's private folder", registry->private_path);
+    return sw_error_hint(err, "give each registry its own: change or unset " SW_PRIVATE_VARIABLE);
+}
+
 bool store_found(const char *directory, sw_arena *arena, store **out, sw_error **err)
 {
     /* Checked again under the lock, for two who begin at once. */
     return check_vacant(directory, arena, err) && sw_dir_make(AT_FDCWD, directory, 0777, err) &&
-           store_open(directory, arena, out, err) && store_take_charge(*out, err) &&
+           store_open(directory, arena, out, err) && check_unshared(*out, err) && store_take_charge(*out, err) &&
            check_vacant(directory, arena, err) && write_beginnings(*out, err) && store_recover(*out, err);
 }
 
@@ -81,18 +92,19 @@ static bool find_root_key(store *registry, const sw_root *root, const sw_secret_
     return true;
 }
 
-static bool plan_root(store *registry, store_root_change change, sw_root_plan *plan, sw_error **err)
+static bool plan_root(store *registry, store_root_change change, const char *passphrase, sw_root_plan *plan,
+                      sw_error **err)
 {
     const sw_secret_key *online_key = NULL;
     switch (change) {
     case STORE_NEW_ONLINE_KEY:
-        if (!store_make_key(registry, STORE_ONLINE_ROLE, &online_key, err))
+        if (!store_make_key(registry, STORE_ONLINE_ROLE, NULL, &online_key, err))
             return false;
         plan->online_key = sw_secret_key_public(online_key);
         break;
     case STORE_NEW_ROOT_KEY:
         plan->previous_root_key = plan->root_key;
-        return store_make_key(registry, STORE_ROOT_ROLE, &plan->root_key, err);
+        return store_make_key(registry, STORE_ROOT_ROLE, passphrase, &plan->root_key, err);
     case STORE_NEW_EPOCH: plan->epoch++; break;
     }
     return true;
@@ -112,7 +124,8 @@ static bool drop_journal_if_ahead(store *registry, sw_error **err)
     return !ahead || set_journal_aside(registry, err);
 }
 
-bool store_add_root(store *registry, store_root_change change, const sw_secret_key *root_key, sw_error **err)
+bool store_add_root(store *registry, store_root_change change, const sw_secret_key *root_key, const char *passphrase,
+                    sw_error **err)
 {
     sw_root_chain roots;
     if (!(root_key ? store_take_charge(registry, err) : store_lock(registry, err)) ||
@@ -122,7 +135,7 @@ bool store_add_root(store *registry, store_root_change change, const sw_secret_k
         return sw_error_set(err, "a registry has at most %d roots", SW_ROOT_MAX_VERSION);
     const sw_root *old = sw_root_chain_newest(&roots);
     sw_root_plan plan = {.epoch = old->epoch, .online_key = &old->online_key, .root_key = root_key};
-    if (!find_root_key(registry, old, &plan.root_key, err) || !plan_root(registry, change, &plan, err))
+    if (!find_root_key(registry, old, &plan.root_key, err) || !plan_root(registry, change, passphrase, &plan, err))
         return false;
 
     SW_AUTO_BUF sw_buf root = {0};

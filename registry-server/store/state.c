@@ -1,19 +1,17 @@
 /* The state file. */
 #include "registry-server/store/state.h"
 #include "format/support/file.h"
-#include "format/support/platform.h"
 #include "registry-server/store/journal.h"
 #include <errno.h>
 #include <inttypes.h>
 
-#define STATE_FILE "state"
-enum { STATE_MAX_BYTES = 1024, END_DIGITS = 20 };
+enum { END_DIGITS = 20 };
 
-static char *boot_lines(store *registry)
+static const char *boot_lines(store *registry)
 {
-    if (!registry->boot_id)
-        registry->boot_id = sw_platform_boot_id(registry->arena);
-    return sw_arena_format(registry->arena, "swpm state 1\nboot %s\n", registry->boot_id);
+    if (!registry->boot_lines)
+        registry->boot_lines = sw_state_boot_lines(registry->arena);
+    return registry->boot_lines;
 }
 
 /* All that comes before the journal's end. */
@@ -26,7 +24,7 @@ static char *level_lines(store *registry, sw_str head)
 static sw_str read_state(store *registry)
 {
     SW_AUTO_BUF sw_buf state = {0};
-    if (!sw_file_read(registry->private_fd, STATE_FILE, STATE_MAX_BYTES, &state, NULL))
+    if (!sw_file_read(registry->private_fd, SW_STATE_FILE, SW_STATE_MAX_BYTES, &state, NULL))
         return SW_STR("");
     return sw_str_from(sw_arena_str(registry->arena, sw_buf_view(&state)));
 }
@@ -49,7 +47,7 @@ bool store_state_set_level(store *registry, sw_str head, sw_error **err)
     /* Always of one length, so that it can be overwritten in place. */
     const char *text = sw_arena_format(registry->arena, "%s%0*" PRIu64 "\n", level_lines(registry, head), END_DIGITS,
                                        registry->journal_end);
-    SW_AUTO_FD int fd = openat(registry->private_fd, STATE_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    SW_AUTO_FD int fd = openat(registry->private_fd, SW_STATE_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0)
         return sw_error_set_errno(err, errno, "cannot open the registry's state file");
     return sw_fd_write_all(fd, sw_str_from(text), err);
@@ -57,5 +55,5 @@ bool store_state_set_level(store *registry, sw_str head, sw_error **err)
 
 bool store_state_clear(store *registry, sw_error **err)
 {
-    return sw_path_remove(registry->private_fd, STATE_FILE, err);
+    return sw_path_remove(registry->private_fd, SW_STATE_FILE, err);
 }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #define LOCK_FILE "lock"
+#define GIT_IGNORE_FILE ".gitignore"
 
 static void close_store(void *object)
 {
@@ -24,7 +25,7 @@ static bool open_private(store *registry, sw_error **err)
     if (sw_path_is_within(registry->private_path, registry->directory)) {
         sw_error_refuse(err, "exposed_keys", "the private folder `%s` is inside the one that is served",
                         registry->private_path);
-        return sw_error_hint(err, "point " STORE_PRIVATE_VARIABLE " at a folder that no web server serves");
+        return sw_error_hint(err, "point " SW_PRIVATE_VARIABLE " at a folder that no web server serves");
     }
     registry->private_fd = open(registry->private_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (registry->private_fd < 0 && errno == ENOENT)
@@ -54,7 +55,7 @@ bool store_open(const char *directory, sw_arena *arena, store **out, sw_error **
     if (!open_private(registry, err))
         return false;
     registry->is_mirror = registry->private_fd < 0 || !(sw_file_exists(registry->private_fd, LOCK_FILE) ||
-                                                        sw_file_exists(registry->private_fd, STORE_JOURNAL_FILE));
+                                                        sw_file_exists(registry->private_fd, SW_JOURNAL_FILE));
     return true;
 }
 
@@ -67,7 +68,7 @@ bool store_check_writable(const store *registry, sw_error **err)
         return sw_error_hint(err, "`swpm-registry init DIR` makes one");
     }
     sw_error_refuse(err, "read_only", "this is a read-only copy of a registry: its keys are not here");
-    return sw_error_hint(err, "make the change at the original, or name its private folder in " STORE_PRIVATE_VARIABLE);
+    return sw_error_hint(err, "make the change at the original, or name its private folder in " SW_PRIVATE_VARIABLE);
 }
 
 bool store_lock(store *registry, sw_error **err)
@@ -76,15 +77,22 @@ bool store_lock(store *registry, sw_error **err)
                                       sw_file_lock(registry->private_fd, LOCK_FILE, &registry->lock_fd, err));
 }
 
+bool store_hide_from_git(const store *registry, sw_error **err)
+{
+    struct stat status;
+    return (fstatat(registry->private_fd, GIT_IGNORE_FILE, &status, 0) == 0 && status.st_size > 0) ||
+           sw_file_write(registry->private_fd, GIT_IGNORE_FILE, SW_STR("*\n"), SW_WRITE_PRIVATE, err);
+}
+
 bool store_take_charge(store *registry, sw_error **err)
 {
     if (registry->private_fd < 0 &&
         (!sw_dir_make(AT_FDCWD, registry->private_path, 0700, err) || !open_private(registry, err)))
-        return sw_error_hint(err, "name a folder for the registry's keys in " STORE_PRIVATE_VARIABLE);
+        return sw_error_hint(err, "name a folder for the registry's keys in " SW_PRIVATE_VARIABLE);
     registry->is_mirror = false;
     /* Without a journal, ext4 steps over each inode nearby that anyone freed of late, for every file that we make. */
     (void)store_spread_folders(registry->public_fd);
-    return store_lock(registry, err);
+    return store_lock(registry, err) && store_hide_from_git(registry, err);
 }
 
 void store_unlock(store *registry)
@@ -165,9 +173,10 @@ bool store_load_key(store *registry, const char *role, const sw_public_key *key,
     return true;
 }
 
-bool store_make_key(store *registry, const char *role, const sw_secret_key **out, sw_error **err)
+bool store_make_key(store *registry, const char *role, const char *passphrase, const sw_secret_key **out,
+                    sw_error **err)
 {
     *out = sw_arena_own(registry->arena, sw_secret_key_generate(), free_key);
     const char *name = sw_path_base(store_key_path(registry, role, sw_secret_key_public(*out)));
-    return sw_secret_key_save(registry->private_fd, name, *out, NULL, err);
+    return sw_secret_key_save(registry->private_fd, name, *out, passphrase, err);
 }

@@ -1,21 +1,21 @@
 /* A registry on disk: its public folder, its private one, and the lock under which either changes. */
 #pragma once
 #include "format/support/file.h"
+#include "keys/registry/private_folder.h"
 #include "keys/registry/reader.h"
 #include "keys/registry/root.h"
 
 #define STORE_UPLOADS_FOLDER "uploads" /* In the public folder, so that a package gets to its place by a rename. */
-#define STORE_JOURNAL_FILE "journal"
 
 typedef struct {
     sw_arena *arena;
     const char *directory, *private_path;
     int public_fd;
-    int private_fd;       /* -1 without one. */
-    int lock_fd;          /* -1 until store_lock. */
-    bool is_mirror;       /* Its private folder, if it has one, holds only what serves the catalog. */
-    uint64_t journal_end; /* Where its last record ends. Known once it is level, or has been read or started. */
-    const char *boot_id;  /* NULL until it is needed. */
+    int private_fd;         /* -1 without one. */
+    int lock_fd;            /* -1 until store_lock. */
+    bool is_mirror;         /* Its private folder, if it has one, holds only what serves the catalog. */
+    uint64_t journal_end;   /* Where its last record ends. Known once it is level, or has been read or started. */
+    const char *boot_lines; /* Of the state file. NULL until they are needed. */
 } store;
 
 /* It lives in the arena, and holds the lock until that is freed. Run as root, the process becomes the owner of the
@@ -27,6 +27,8 @@ SW_MUST_CHECK bool store_lock(store *registry, sw_error **err); /* Waits. Does n
 /* Locks what may be a mirror or an empty folder, to make a registry of it. */
 SW_MUST_CHECK bool store_take_charge(store *registry, sw_error **err);
 void store_unlock(store *registry);
+/* A registry made inside a git work tree must not have its secret keys committed along with it. */
+SW_MUST_CHECK bool store_hide_from_git(const store *registry, sw_error **err);
 
 /* A reader of `head`, or of the public head when that is empty. It lives in the store's arena. */
 SW_MUST_CHECK bool store_read(store *registry, sw_str head, sw_reader **out, sw_error **err);
@@ -42,7 +44,8 @@ bool store_put(void *user, const char *path, sw_str bytes, sw_error **err);
 #define STORE_ROOT_ROLE "root"
 #define STORE_ONLINE_ROLE "online"
 char *store_key_path(const store *registry, const char *role, const sw_public_key *key);
-/* Both keys live in the store's arena. */
+/* Both keys live in the store's arena. `passphrase` is NULL for none. */
 SW_MUST_CHECK bool store_load_key(store *registry, const char *role, const sw_public_key *key,
                                   const sw_secret_key **out, sw_error **err);
-SW_MUST_CHECK bool store_make_key(store *registry, const char *role, const sw_secret_key **out, sw_error **err);
+SW_MUST_CHECK bool store_make_key(store *registry, const char *role, const char *passphrase, const sw_secret_key **out,
+                                  sw_error **err);

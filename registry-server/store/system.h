@@ -2,8 +2,6 @@
 #pragma once
 #include <sys/types.h>
 
-/* Waits until all that was written to the file system of `fd` is on disk. */
-int store_sync_file_system(int fd);
 /* Sends what was written to a file on its way to the disk, and does not wait. */
 int store_start_writeback(int fd);
 /* Asks that the folders made in this one be placed apart, as `chattr +T` does. Only ext4 and its kin know how. */

@@ -6,11 +6,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-int store_sync_file_system(int fd)
-{
-    return syncfs(fd);
-}
-
 int store_start_writeback(int fd)
 {
     return sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);

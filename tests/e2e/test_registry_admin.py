@@ -1,7 +1,10 @@
 """What an operator does: init, allow, rotate, refresh, check, back up and restore."""
 
+import base64
+import hashlib
 import os
 import shutil
+import struct
 import subprocess
 import tempfile
 from pathlib import Path
@@ -38,6 +41,15 @@ def test_init_keeps_secrets_beside_the_folder_however_it_is_spelled(tmp_path):
     assert code(wire.Registry(tmp_path).admin("init", status=1)) == "exists"
 
 
+def test_git_commits_no_secret_of_a_registry_made_in_its_work_tree(user):
+    user.git("init", "-q")
+    user.registry("init", "team")
+    assert ".private" not in user.git("add", "-A", "--dry-run").stdout
+    (user.project / "team.private/.gitignore").unlink()
+    user.registry("refresh", "team")
+    assert ".private" not in user.git("add", "-A", "--dry-run").stdout
+
+
 def test_the_private_folder_can_be_anywhere_but_inside(tmp_path, monkeypatch):
     monkeypatch.setenv("SWPM_REGISTRY_PRIVATE", str(tmp_path / "skills/keys"))
     assert code(wire.Registry(tmp_path / "skills").admin("init", status=3)) == "exposed_keys"
@@ -62,6 +74,7 @@ def test_a_registry_made_again_in_the_same_place_starts_afresh(registry):
         ["refresh", "--grace", "soon"],
         ["revoke", "pdf@1.0.0"],
         ["revoke", "pdf", "--reason", "why"],
+        ["revoke", "pdf@1.0", "--reason", "a range, to swpm"],
     ],
 )
 def test_wrong_usage(registry, arguments):
@@ -81,8 +94,8 @@ def test_only_allowed_keys_publish(registry, tmp_path):
 
 
 def test_the_operator_revokes_and_recovers(registry):
-    assert code(registry.admin("revoke", "pdf@9", "--reason", "why", status=1)) == "not_found"
-    assert registry.admin("revoke", "PDF@1.0", "--reason", "why")["entries"][0]["version"] == "1.0.0"
+    assert code(registry.admin("revoke", "pdf@9.0.0", "--reason", "why", status=1)) == "not_found"
+    assert registry.admin("revoke", "PDF@v1.0.0", "--reason", "why")["entries"][0]["version"] == "1.0.0"
     assert registry.admin("revoke", ALICE.text, "--reason", "stolen")["entries"][0]["kind"] == "key-revoke"
     assert registry.publish(ALICE, release(ALICE, "pdf", "2.0.0")) == "key_retired"
     registry.admin("allow", BOB.text)
@@ -113,6 +126,25 @@ def test_the_root_key_works_from_elsewhere_and_recovers_a_lost_private_folder(re
     assert registry.admin("rotate", "online", "--root-key", new)["root"] == 3
     assert registry.publish(ALICE, release(ALICE, "pdf", "2.0.0")) == "ok"
     registry.verify()
+
+
+def encrypt(key_file, passphrase):
+    """As minisign does, at the least cost that the format can state."""
+    plain = base64.b64decode(key_file.read_text().split()[-1])
+    salt, secret = plain[6:38], plain[54:]
+    stream = hashlib.scrypt(passphrase, salt=salt, n=1024, r=8, p=1, dklen=len(secret))
+    locked = b"EdScB2" + salt + struct.pack("<QQ", 32768, 1 << 24) + bytes(a ^ b for a, b in zip(secret, stream))
+    key_file.write_bytes(base64.b64encode(locked))
+
+
+def test_a_new_root_key_has_the_passphrase_of_the_old_one(registry, user):
+    old = shutil.move(registry.admin("status")["root_key_file"], user.project / "old.key")
+    encrypt(old, b"sesame")
+    rotate = ["rotate", registry.directory, "root", "--json", "--root-key"]
+    passphrase = {"SWPM_KEY_PASSPHRASE": "sesame"}
+    new = user.registry(*rotate, old, env=passphrase).json["root_key_file"]
+    assert code(user.registry(*rotate, new, status=1).json) == "passphrase_needed"
+    assert user.registry(*rotate, new, env=passphrase).json["root"] == 3
 
 
 def test_a_public_folder_from_a_backup_needs_a_new_epoch(registry, tmp_path):

@@ -161,3 +161,42 @@ def test_the_manual_s_password_settings_guard_files_pages_and_publishing(kind, n
         user.add_registry(server.url)
         user.publish("pdf")
         assert user.swpm("search", "pdf", "--json").json[0]["name"] == "pdf"
+
+
+SITE_ROOT = {
+    "nginx": 'root "{0}"; location ~ key$ {{ }}',
+    "lighttpd": 'server.document-root := "{0}"',
+    "apache": 'DocumentRoot "{0}"\n<Location "/">\nRequire all granted\n</Location>',
+}
+
+
+@pytest.mark.parametrize("kind", servers.WEB_SERVERS)
+def test_a_site_that_gives_out_the_folder_above_gives_out_no_key(kind, new_registry):
+    registry = new_registry()
+    root = registry.directory.parent
+    (root / "welcome.key").write_text("the site's own")
+    extra = SITE_ROOT[kind].format(root)
+    with servers.registry_server(kind, PROGRAM, registry.directory, base="/skills", extra=extra) as server:
+        origin = server.url.removesuffix("/skills")
+        assert fetch(f"{origin}/welcome.key").status == fetch(f"{server.url}/head").status == 200
+        keys = list(registry.private.glob("*.key"))
+        assert len(keys) == 2
+        for key in keys:
+            for folder in ("the%20skills.private", "the%20skills%2eprivate", "/the%20skills.private/."):
+                assert fetch(f"{origin}/{folder}/{key.name}").status in (403, 404), folder
+
+
+def test_apache_keeps_a_password_that_the_whole_site_asks_for(new_registry):
+    registry = new_registry()
+    guard = '<Location "/">\nAuthType Basic\nAuthName site\nAuthUserFile /dev/null\nRequire valid-user\n</Location>'
+    extra = f"{guard}\nInclude swpm.conf"  # Of two sections the later one wins, so ours has to come last.
+    with servers.registry_server("apache", PROGRAM, registry.directory, base="/skills", extra=extra) as server:
+        assert [fetch(server.url + path).status for path in ("/head", "/api/v1/search")] == [401, 401]
+
+
+def test_a_private_folder_that_is_elsewhere_is_passed_on(new_registry, monkeypatch):
+    """Apache gives a CGI none of its own environment."""
+    registry = new_registry()
+    monkeypatch.setenv("SWPM_REGISTRY_PRIVATE", str(registry.private.rename(registry.directory.with_name("vault"))))
+    with servers.registry_server("apache", PROGRAM, registry.directory) as server:
+        assert fetch(f"{server.url}/api/v1/registry").json["mirror"] is False

@@ -180,6 +180,7 @@ static void a_proof_stands_alone_and_no_byte_of_it_can_change(void **state)
     MUST(sw_proof_check(sw_buf_view(&text), &identity, &memo, arena, &proof, err));
     assert_string_equal(proof.entry->version, "1.0.4");
     MUST_FAIL(sw_proof_check(sw_buf_view(&text), &(sw_digest){0}, &memo, arena, &proof, err), "wrong_identity");
+    MUST_FAIL(sw_proof_check(SW_STR("swpm proof 2\n"), &(sw_digest){0}, &memo, arena, &proof, err), "newer_format");
     for (size_t at = 0; at < text.length; at++) {
         text.data[at] ^= 1;
         if (sw_proof_check(sw_buf_view(&text), &identity, &memo, arena, &proof, NULL))

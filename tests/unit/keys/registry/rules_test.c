@@ -306,6 +306,37 @@ static void a_release_has_the_state_of_its_version_or_its_key(void **state)
     assert_string_equal(sw_release_state_name(sw_revocations_status(list, "csv", "2.0.0", NULL).state), "live");
 }
 
+static void a_filling_revocation_list_keeps_its_last_room_for_the_operator(void **state)
+{
+    (void)state;
+    static const struct {
+        size_t quarters_used;
+        step next;
+    } cases[] = {
+        {2, {ALICE, SW_LOG_YANK, "pdf", "1.0.0", .refusal = "list_full"}},
+        {2, {ALICE, SW_LOG_REVOKE, "pdf", "1.0.0"}},
+        {3, {REVOKE_KEY(BOB, BOB), .refusal = "list_full"}},
+        {3, {ONLINE, SW_LOG_REVOKE, "pdf", "1.0.0"}},
+        {4, {ONLINE, SW_LOG_REVOKE, "pdf", "1.0.0", .refusal = "list_full"}},
+    };
+    SW_AUTO(sw_arena) arena = sw_arena_new();
+    memory_registry *registry = open_registry(arena);
+    log_one(registry, ALICE, release_draft("pdf", "1.0.0", "a"));
+    for (size_t i = 0; i < SW_COUNT(cases); i++) {
+        const step *next = &cases[i].next;
+        const sw_entry draft = draft_of(registry, next), *entry = NULL;
+        sw_writer *writer = begin(registry);
+        sw_buf *list = &sw_writer_ledger(writer)->authority.revocations->text;
+        const size_t used = SW_REVOCATIONS_MAX_BYTES / 4 * cases[i].quarters_used;
+        sw_buf_reserve(list, used + SW_ENTRY_MAX_BYTES);
+        sw_buf_set_length(list, used);
+        SW_AUTO(sw_error) refusal = NULL;
+        const bool taken = sw_writer_apply_draft(writer, &draft, registry->keys[next->who], NOW, &entry, &refusal);
+        if (!sw_equal(taken ? NULL : refusal->code, next->refusal))
+            fail_msg("case %zu gave %s", i + 1, taken ? "success" : sw_error_text(refusal));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -316,6 +347,7 @@ int main(void)
         cmocka_unit_test(a_request_holds_for_one_registry_one_history_and_one_hour),
         cmocka_unit_test(an_entry_says_whether_it_can_be_skipped),
         cmocka_unit_test(a_release_has_the_state_of_its_version_or_its_key),
+        cmocka_unit_test(a_filling_revocation_list_keeps_its_last_room_for_the_operator),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
