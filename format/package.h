@@ -37,12 +37,13 @@ SW_DEFINE_AUTO(sw_package_reader, sw_package_reader_free)
  * package's source, and `reader`, which may be NULL. */
 sw_tree *sw_package_tree(const sw_package *package, size_t max_files, uint64_t max_bytes, sw_package_reader *reader);
 
-/* Appends a payload of `tree`, the same for the same files, and lists them. Compressed in haste: for caches. */
-SW_MUST_CHECK bool sw_payload_write(sw_tree *tree, sw_arena *arena, sw_buf *out, sw_file_list *files, sw_error **err);
-/* The same for a release, which is compressed once and downloaded often, handing it to `sink` piece by piece. */
+/* Hands `sink` a payload of `tree`, piece by piece and the same for the same files, and lists them. */
 typedef bool sw_payload_sink(void *user, sw_str bytes, sw_error **err);
 SW_MUST_CHECK bool sw_payload_stream(sw_tree *tree, sw_payload_sink *sink, void *user, sw_arena *arena,
                                      sw_file_list *files, sw_error **err);
+/* The same with less compression, for a cache: only a release is compressed once and downloaded often. */
+SW_MUST_CHECK bool sw_payload_stream_in_haste(sw_tree *tree, sw_payload_sink *sink, void *user, sw_arena *arena,
+                                              sw_file_list *files, sw_error **err);
 /* Appends the frame that goes before the payload. */
 void sw_package_write_envelope(sw_str envelope, sw_buf *out);
 /* `scope-name-1.2.0.swpkg` */

@@ -147,14 +147,8 @@ bool sw_payload_stream(sw_tree *tree, sw_payload_sink *sink, void *user, sw_aren
     return pack_tree(tree, RELEASE_LEVEL, sink, user, arena, files, err);
 }
 
-static bool append_to_buffer(void *buffer, sw_str bytes, sw_error **err)
+bool sw_payload_stream_in_haste(sw_tree *tree, sw_payload_sink *sink, void *user, sw_arena *arena, sw_file_list *files,
+                                sw_error **err)
 {
-    (void)err;
-    sw_buf_add(buffer, bytes);
-    return true;
-}
-
-bool sw_payload_write(sw_tree *tree, sw_arena *arena, sw_buf *out, sw_file_list *files, sw_error **err)
-{
-    return pack_tree(tree, CACHE_LEVEL, append_to_buffer, out, arena, files, err);
+    return pack_tree(tree, CACHE_LEVEL, sink, user, arena, files, err);
 }

@@ -33,6 +33,14 @@ static bool lacks(const json_t *keys, const char *key)
     return !value || json_is_null(value);
 }
 
+static bool says_destructive(const json_t *value)
+{
+    bool says = sw_str_is_ignoring_case(sw_str_trim(sw_json_view(value)), "destructive");
+    for (size_t i = 0; i < json_array_size(value); i++)
+        says = says || says_destructive(json_array_get(value, i));
+    return says;
+}
+
 /* People capitalise keys, write `use-when` for `use_when`, and mistype. Passing over `Effects:` would open a gate. */
 static void fold_known_keys(loader *load, json_t *keys, const char *file)
 {
@@ -50,13 +58,15 @@ static void fold_known_keys(loader *load, json_t *keys, const char *file)
         for (size_t i = 0; i < SW_COUNT(known); i++) {
             if (json_object_get(keys, known[i]))
                 continue;
-            if (sw_str_is_ignoring_case(sw_str_from(spelling), known[i])) {
+            const bool is_near = sw_text_distance(sw_str_from(spelling), sw_str_from(known[i]), 1) == 1;
+            const bool closes_gate = is_near && sw_equal(known[i], "effects") && says_destructive(value);
+            if (closes_gate || sw_str_is_ignoring_case(sw_str_from(spelling), known[i])) {
                 WARN(load, "%s: `%s` was read as `%s`", file, key, known[i]);
                 json_object_set(keys, known[i], value);
                 json_object_del(keys, key);
                 break;
             }
-            if (sw_text_distance(sw_str_from(spelling), sw_str_from(known[i]), 1) == 1)
+            if (is_near)
                 WARN(load, "%s: the key `%s` means nothing to swpm; did you mean `%s`?", file, key, known[i]);
         }
     }
@@ -93,7 +103,7 @@ static bool is_manifest_only(const char *key, json_t *value)
     SW_AUTO(json_t) schema = NULL;
     if (sw_equal(key, "parameters"))
         return !sw_parameters_to_schema(value, &schema, NULL);
-    return sw_equal(key, "effects") && !sw_str_is_ignoring_case(sw_json_view(value), "destructive");
+    return sw_equal(key, "effects") && !says_destructive(value);
 }
 
 static void merge_header(loader *load, json_t *header, const char *file)
@@ -110,7 +120,8 @@ static void merge_header(loader *load, json_t *header, const char *file)
         if (is_manifest_only(key, value))
             WARN(load, "%s: `%s` was left out: swpm reads it from " SW_MANIFEST_FILE " only", file, key);
         else if (lacks(load->keys, key))
-            json_object_set(load->keys, key, value);
+            json_object_set_new(load->keys, key,
+                                sw_equal(key, "effects") ? json_string("destructive") : json_incref(value));
     }
 }
 

@@ -5,6 +5,7 @@
 
 #define SW_SKILL_FILE "SKILL.md"
 #define SW_MANIFEST_FILE "manifest.yaml"
+#define SW_MANIFEST_SHORT_FILE "manifest.yml"
 enum { SW_SKILL_MAX_TEXT_BYTES = 4 << 20, SW_SKILL_MAX_DEPENDENCIES = 1024, SW_SKILL_MAX_TIMEOUT_SECONDS = 86400 };
 
 typedef struct {
@@ -83,6 +84,7 @@ SW_MUST_CHECK bool sw_skill_load(sw_tree *tree, const sw_skill_options *options,
                                  sw_error **err);
 /* The same for a folder, with its name and any registry.json one or two levels above it. */
 SW_MUST_CHECK bool sw_skill_load_folder(const char *path, sw_arena *arena, sw_skill **out, sw_error **err);
+enum { SW_SKILL_SUPPLEMENT_LEVELS = 2 };
 sw_skill_options sw_skill_options_for_folder(sw_arena *arena, const char *path); /* Those two. */
 
 /* A file of this name makes its folder a skill: SKILL.md, manifest.yaml or skill.py, in any letter case. */

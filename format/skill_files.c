@@ -6,10 +6,14 @@ static const struct {
     const char *name;
     sw_file_role role;
 } known_files[] = {
-    {SW_SKILL_FILE, SW_ROLE_SKILL_MD},  {SW_MANIFEST_FILE, SW_ROLE_MANIFEST},
-    {"manifest.yml", SW_ROLE_MANIFEST}, {"skill.py", SW_ROLE_CLASS},
-    {"main.py", SW_ROLE_MAIN},          {"instructions.md", SW_ROLE_INSTRUCTIONS},
-    {"card.json", SW_ROLE_CARD},        {"requirements.txt", SW_ROLE_REQUIREMENTS},
+    {SW_SKILL_FILE, SW_ROLE_SKILL_MD},
+    {SW_MANIFEST_FILE, SW_ROLE_MANIFEST},
+    {SW_MANIFEST_SHORT_FILE, SW_ROLE_MANIFEST},
+    {"skill.py", SW_ROLE_CLASS},
+    {"main.py", SW_ROLE_MAIN},
+    {"instructions.md", SW_ROLE_INSTRUCTIONS},
+    {"card.json", SW_ROLE_CARD},
+    {"requirements.txt", SW_ROLE_REQUIREMENTS},
 };
 
 static sw_file_role role_of(const char *path)

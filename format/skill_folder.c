@@ -4,8 +4,6 @@
 #include "format/support/file.h"
 #include "format/support/path.h"
 
-enum { REGISTRY_LEVELS_ABOVE = 2 };
-
 static bool names_folder(sw_arena *arena, const char *text, const char *folder_name)
 {
     sw_str path = sw_str_from(text), last;
@@ -65,7 +63,7 @@ sw_skill_options sw_skill_options_for_folder(sw_arena *arena, const char *path)
 {
     const char *above = sw_path_resolve(arena, path);
     sw_skill_options options = {.folder_name = sw_path_base(above)};
-    for (size_t level = 0; level < REGISTRY_LEVELS_ABOVE && !options.supplement; level++) {
+    for (size_t level = 0; level < SW_SKILL_SUPPLEMENT_LEVELS && !options.supplement; level++) {
         above = sw_path_parent(arena, above);
         SW_AUTO_BUF sw_buf text = {0};
         /* Many tools have a file of this name, so one that we cannot read is somebody else's. */

@@ -1,5 +1,6 @@
 /* A model sees a skill's name and description, chooses by them alone, and then guesses arguments from the schema. */
 #include "swpm/author/advice.h"
+#include "format/chain/chain.h"
 #include "format/search/words.h"
 #include "format/support/encoding.h"
 #include "format/support/file.h"
@@ -164,7 +165,7 @@ void sw_review_advise(sw_review *review, const sw_skill *skill, const sw_neighbo
                   "write `version: 1.0.0` in " SW_MANIFEST_FILE ", or under `metadata` in " SW_SKILL_FILE,
                   "it has no version, so `swpm publish` will need --version");
     /* No model ever picks a package of data. */
-    if (!skill->entry && !skill->instructions && !json_object_get(skill->extra, "chain"))
+    if (!sw_skill_is_callable(skill) && !skill->instructions)
         return;
     advise_on_description(review, skill, neighbours);
     advise_on_scope(review, skill);

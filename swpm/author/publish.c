@@ -4,6 +4,7 @@
 #include "format/support/parallel.h"
 #include "format/support/path.h"
 #include "swpm/author/build.h"
+#include "swpm/sources/outbox.h"
 
 #define TEST_FILE "test_skill.py"
 
@@ -127,7 +128,7 @@ static bool add_from_git(publisher *job, sw_collection *collection, const sw_fou
     candidate next = {.label =
                           sw_arena_format(job->arena, "%s in %s", draft.provenance.folder, target->source.repository)};
     if (!build(job, &draft, scratch, job->arena, &next, err))
-        return sw_error_wrap(err, "cannot build `%s`", skill.name);
+        return false;
     SW_PUSH(job->arena, &job->candidates, next);
     return true;
 }
@@ -259,17 +260,12 @@ static sw_changes_sent in_order_of_dependency(const publisher *job)
     return ordered;
 }
 
-static void release_arena(void *arena)
-{
-    sw_arena_free(arena);
-}
-
 bool sw_publish(sw_context *context, const sw_publish_options *options, sw_arena *arena, sw_changes_sent *out,
                 sw_error **err)
 {
     publisher job = {.context = context, .options = options, .arena = arena};
     for (size_t i = 0; i < SW_MAX_WORKERS; i++)
-        job.worker_arenas[i] = sw_arena_own(arena, sw_arena_new(), release_arena);
+        job.worker_arenas[i] = sw_arena_new_child(arena);
     if (!sw_outbox_open(context, arena, &job.outbox, err))
         return false;
     SW_EACH (source, &options->sources) {

@@ -3,31 +3,18 @@
 #include "format/chain/chain.h"
 #include "format/scan.h"
 #include "format/schema/schema.h"
-#include "format/support/path.h"
+#include "format/secret_file.h"
 #include "format/support/text.h"
+#include "swpm/sources/lfs.h"
 
 enum { AGENT_MAX_DESCRIPTION_CHARACTERS = 1024 };
 
 #define KEEP_OUT_HINT "move it out of the folder, or have git ignore it; if it was ever shared, replace the secret"
 
-static bool is_secrets_file(const char *path)
-{
-    static const char *const samples[] = {"example", "sample", "template", "dist", "defaults", "schema"};
-    const sw_str name = sw_str_from(sw_path_base(path));
-    sw_str suffix;
-    sw_str_cut_last(name, '.', NULL, &suffix);
-    for (size_t i = 0; i < SW_COUNT(samples); i++)
-        if (sw_str_is_ignoring_case(suffix, samples[i]))
-            return false;
-    return sw_str_is_ignoring_case(suffix, "env") ||
-           sw_str_is_ignoring_case(sw_str_slice(name, 0, strlen(".env.")), ".env.") ||
-           sw_str_is_ignoring_case(suffix, "p12") || sw_str_is_ignoring_case(suffix, "pfx");
-}
-
 static void review_contents(sw_review *review, const sw_scan_findings *findings)
 {
     SW_EACH (file, &review->files)
-        if (is_secrets_file(file->path))
+        if (sw_file_holds_secrets(file->path))
             SW_REMARK(review, SW_REMARK_UNSAFE, "secret", KEEP_OUT_HINT, "`%s` is a kind of file that holds secrets",
                       file->path);
     SW_EACH (finding, findings)
@@ -52,6 +39,17 @@ static void remark_on_error(sw_review *review, const char *code, const char *key
 {
     SW_AUTO_FREE char *text = sw_error_text(error);
     SW_REMARK(review, SW_REMARK_INVALID, code, sw_arena_text(review->arena, error->hint), "in `%s`: %s", key, text);
+}
+
+static bool review_pointers(sw_review *review, sw_tree *tree, sw_error **err)
+{
+    SW_AUTO(sw_error) why = NULL;
+    if (sw_lfs_check(tree, &review->files, &why))
+        return true;
+    if (!sw_error_is(why, "lfs_pointer"))
+        return sw_error_move(err, &why);
+    SW_REMARK(review, SW_REMARK_INVALID, why->code, sw_arena_text(review->arena, why->hint), "%s", why->messages[0]);
+    return true;
 }
 
 static bool review_schema(sw_review *review, const char *key, const json_t *schema)
@@ -108,7 +106,8 @@ bool sw_review_draft(const sw_draft *draft, sw_arena *arena, sw_review *out, sw_
     *out = (sw_review){.arena = arena};
     sw_scan_collector scan = SW_SCAN_COLLECTOR(arena);
     if (!sw_tree_list(draft->tree, &(sw_tree_pass_options){.inspect = sw_scan_piece, .user = &scan}, arena, &out->files,
-                      err))
+                      err) ||
+        !review_pointers(out, draft->tree, err))
         return false;
     review_contents(out, &scan.findings);
     review_entry(out, skill);

@@ -1,10 +1,10 @@
 /* What is wrong with a skill before it is published, and what would make it better. */
 #pragma once
-#include "swpm/author/build.h"
+#include "swpm/author/draft.h"
 
 typedef enum {
     SW_REMARK_UNSAFE,  /* Publishing it would leak a secret. */
-    SW_REMARK_INVALID, /* No registry would take it. */
+    SW_REMARK_INVALID, /* It would be of no use to anyone. */
     SW_REMARK_ERROR,   /* It cannot be run, though it can be published and read. */
     SW_REMARK_WARNING, /* It works, but perhaps not everywhere, or not as meant. */
     SW_REMARK_ADVICE,  /* A model would pick or call it better. */

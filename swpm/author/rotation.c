@@ -71,14 +71,17 @@ bool sw_key_rotate(sw_context *context, const sw_registries *registries, const s
                    sw_arena *arena, sw_rotation *out, sw_error **err)
 {
     *out = (sw_rotation){0};
-    const sw_registry_config *known;
-    SW_EACH (name, &options->registries)
+    sw_strings only = {0};
+    SW_EACH (name, &options->registries) {
+        const sw_registry_config *known;
         if (!sw_registries_find(registries, *name, &known, err))
             return false;
+        SW_PUSH(arena, &only, known->name);
+    }
     SW_AUTO(sw_secret_key) old_key = NULL;
     return sw_keyring_find(context, options->from, arena, &out->from, err) &&
            sw_keyring_unlock(context, out->from.name, &old_key, err) &&
            settle_new_key(context, options, arena, out, err) &&
-           announce(context, registries, &options->registries, old_key, arena, out, err) &&
+           announce(context, registries, &only, old_key, arena, out, err) &&
            (!out->from.is_default || sw_keyring_set_default(context, out->to.name, err));
 }

@@ -2,7 +2,9 @@
 #include "swpm/sources/delivery.h"
 #include "format/support/path.h"
 #include "format/support/process.h"
+#include "keys/registry/private_folder.h"
 #include "swpm/sources/cache.h"
+#include "swpm/sources/registries.h"
 #include "swpm/sources/url.h"
 #include <inttypes.h>
 
@@ -14,13 +16,16 @@ static bool run_as_cgi(sw_context *context, const char *folder, const sw_body *r
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
     SW_AUTO_BUF sw_buf output = {0};
+    /* An operator who has set that variable means a registry of their own, and not the embedded one. */
+    const bool is_local = sw_equal(folder, sw_path_join(arena, context->data_dir, SW_LOCAL_LOCATION));
     const sw_process_options options = {
         .argv = (const char *[]){sw_path_join(arena, context->bin_dir, "swpm-registry"), NULL},
         .changes =
             (const char *[]){"GATEWAY_INTERFACE=CGI/1.1", "REQUEST_METHOD=POST", ("PATH_INFO=/" SW_SUBMIT_PATH),
                              ("CONTENT_TYPE=" SW_SUBMIT_CONTENT_TYPE), "SERVER_SOFTWARE", "SWPM_SIGNING_KEY",
                              "SWPM_KEY_PASSPHRASE", sw_arena_format(arena, "CONTENT_LENGTH=%" PRIu64, request->size),
-                             sw_arena_format(arena, "SWPM_REGISTRY_DIR=%s", folder), NULL},
+                             sw_arena_format(arena, "SWPM_REGISTRY_DIR=%s", folder),
+                             is_local ? SW_PRIVATE_VARIABLE : NULL, NULL},
         .input = sw_buf_view(&request->bytes),
         .input_fd = request->in_file ? request->fd : 0,
         .output = &output,

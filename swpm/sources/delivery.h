@@ -13,9 +13,3 @@ typedef struct {
 /* The code "conflict" asks for another try with a new reader. */
 SW_MUST_CHECK bool sw_deliver(sw_context *context, sw_store *store, sw_reader *reader, const sw_secret_key *key,
                               sw_change *changes, size_t count, sw_error **err);
-
-/* A file with no name that holds packages until they are sent. It goes with the arena. Threads may share it. */
-typedef struct sw_outbox sw_outbox;
-SW_MUST_CHECK bool sw_outbox_open(sw_context *context, sw_arena *arena, sw_outbox **out, sw_error **err);
-/* Copies the release's package there, and gives the change that publishes it, which borrows the release's texts. */
-SW_MUST_CHECK bool sw_outbox_add(sw_outbox *outbox, const sw_release *release, sw_change *out, sw_error **err);

@@ -1,16 +1,6 @@
 /* Finds the skills of a collection, in any layout, and settles which of them the user wants. */
 #pragma once
-#include "format/skill.h"
-#include "swpm/sources/collection.h"
-
-typedef struct {
-    const char *path; /* Its folder, from the collection's top; "" is the top. For sw_collection_tree. */
-    const sw_skill *skill;
-    const char *same_name_as; /* The path of the skill that has this name by default, or NULL. */
-    bool internal;            /* Its author hid it: it is chosen by name only. */
-} sw_found_skill;
-
-typedef SW_VEC(sw_found_skill) sw_found_skills;
+#include "swpm/sources/survey.h"
 
 /* Shows `offered` to a person, who sets chosen[i]. */
 typedef bool sw_pick_function(void *user, const sw_found_skills *offered, bool *chosen, sw_error **err);

@@ -3,7 +3,6 @@
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "swpm/sources/git_program.h"
-#include "swpm/sources/git_refs.h"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define FETCH "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"

@@ -1,15 +1,7 @@
 /* Git remotes, reached through the `git` program with the user's own credentials. */
 #pragma once
-#include "swpm/sources/spec.h"
+#include "swpm/sources/git_refs.h"
 #include "swpm/state/context.h"
-
-enum { SW_GIT_COMMIT_LENGTH = 40 };
-
-typedef struct {
-    sw_git_source source; /* Settled: record this one. */
-    const char *commit;   /* 40 hex digits. */
-    const char *tag;      /* The tag that a range chose, or NULL. */
-} sw_git_target;
 
 /* Fetches one commit, without history, into a scratch repository that goes with the arena: `commit`, or when that
  * is NULL, wherever `source` points today. out->commit may name an annotated tag's object in place of its commit.

@@ -6,7 +6,8 @@ static void start(const sw_git_library *git)
     git->git_libgit2_init();
     /* Left alone, libgit2 maps a whole pack, and all that it reads of one stays resident. */
     git->git_libgit2_opts(GIT_OPT_SET_MWINDOW_SIZE, SW_MIB);
-    git->git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, 16 * SW_MIB);
+    git->git_libgit2_opts(GIT_OPT_SET_MWINDOW_MAPPED_LIMIT, 4 * SW_MIB);
+    git->git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)(4 * SW_MIB));
 }
 
 SW_LAZY_DEFINE(sw_git_library, SW_GIT_FUNCTIONS, SW_LIBGIT2_SONAME, start)

@@ -2,6 +2,7 @@
 #include "swpm/sources/git_program.h"
 #include "format/support/process.h"
 #include "format/support/text.h"
+#include "swpm/sources/url.h"
 #include <errno.h>
 
 enum { TIMEOUT_SECONDS = 15 * 60, COMPLAINT_MAX_CHARACTERS = 400 };
@@ -9,6 +10,12 @@ enum { TIMEOUT_SECONDS = 15 * 60, COMPLAINT_MAX_CHARACTERS = 400 };
 static const char *const settings[] = {
     "core.hooksPath=/dev/null", "core.fsync=none",      "fetch.unpackLimit=1",
     "pack.writeReverseIndex=0", "http.lowSpeedLimit=1", "http.lowSpeedTime=60",
+};
+
+/* Left alone, git maps whole packs, caches 96 MiB of them on each thread, and holds any file below 512 MiB. */
+static const char *const frugal_settings[] = {
+    "core.packedGitWindowSize=2m", "core.packedGitLimit=8m", "core.deltaBaseCacheLimit=8m",
+    "core.bigFileThreshold=4m",    "pack.threads=1",
 };
 
 /* A hook that runs swpm passes on these, which describe its own repository. */
@@ -49,6 +56,15 @@ static void push_all(sw_arena *arena, sw_strings *words, const char *const *more
         SW_PUSH(arena, words, *more);
 }
 
+/* For a repository on this machine, git starts the sending side too, and passes it no setting. Nothing crosses a
+ * network there, so neither is it worth looking for deltas. */
+static const char *local_sender(sw_arena *arena)
+{
+    const sw_strings frugal = {(const char **)frugal_settings, SW_COUNT(frugal_settings), 0};
+    return sw_arena_format(arena, "--upload-pack=git -c %s -c pack.window=0 upload-pack",
+                           sw_strings_join(arena, &frugal, " -c "));
+}
+
 static const char *const *command_line(sw_arena *arena, const sw_git_command *command)
 {
     sw_strings words = {0};
@@ -56,8 +72,12 @@ static const char *const *command_line(sw_arena *arena, const sw_git_command *co
              (const char *[]){"git", "--git-dir", command->git_dir ? command->git_dir : "/dev/null", NULL});
     for (size_t i = 0; i < SW_COUNT(settings); i++)
         push_all(arena, &words, (const char *[]){"-c", settings[i], NULL});
+    for (size_t i = 0; i < SW_COUNT(frugal_settings); i++)
+        push_all(arena, &words, (const char *[]){"-c", frugal_settings[i], NULL});
     push_all(arena, &words, command->arguments);
     if (command->operands) {
+        if (sw_equal(command->source->host, ""))
+            SW_PUSH(arena, &words, local_sender(arena));
         push_all(arena, &words, (const char *[]){"--", command->source->url, NULL});
         push_all(arena, &words, command->operands);
     }
@@ -81,20 +101,6 @@ static const char *const *environment(sw_arena *arena, const sw_context *context
     return changes.items;
 }
 
-/* git repeats a URL's user, which may be a token. */
-static void add_without_credentials(sw_buf *out, sw_str line)
-{
-    for (sw_str word; sw_str_next(&line, ' ', &word); sw_buf_add_char(out, ' ')) {
-        sw_str before, after, scheme;
-        if (sw_str_cut_last(word, '@', &before, &after) && sw_str_contains(before, "://")) {
-            sw_str_cut(before, ':', &scheme, NULL);
-            sw_buf_printf(out, "%.*s://", SW_STR_ARG(scheme));
-            word = after;
-        }
-        sw_buf_add(out, word);
-    }
-}
-
 /* The lines up to git's first fatal one. What follows that is stock advice. */
 static const char *complaint_of(sw_arena *arena, sw_str errors)
 {
@@ -103,7 +109,8 @@ static const char *complaint_of(sw_arena *arena, sw_str errors)
     for (sw_str line; !is_fatal && sw_str_next_line(&errors, &line);) {
         is_fatal = sw_str_take_prefix(&line, "fatal: ");
         sw_str_take_prefix(&line, "error: ");
-        add_without_credentials(&text, line);
+        for (sw_str word; sw_str_next(&line, ' ', &word);)
+            sw_buf_printf(&text, "%s ", sw_url_masked(arena, word));
     }
     return text.length ? sw_text_summary(arena, sw_buf_view(&text), COMPLAINT_MAX_CHARACTERS) : "it gave no reason";
 }

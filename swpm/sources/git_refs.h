@@ -1,6 +1,14 @@
 /* Chooses among the refs that a remote lists. */
 #pragma once
-#include "swpm/sources/git.h"
+#include "swpm/sources/spec.h"
+
+enum { SW_GIT_COMMIT_LENGTH = 40 };
+
+typedef struct {
+    sw_git_source source; /* Settled: record this one. */
+    const char *commit;   /* 40 hex digits. */
+    const char *tag;      /* The tag that a range chose, or NULL. */
+} sw_git_target;
 
 /* True for 40 hex digits, or when `abbreviated`, for 7 to 40. */
 bool sw_git_is_commit(const char *text, bool abbreviated);

@@ -1,8 +1,9 @@
 /* A commit's folders as trees, through libgit2. */
 #include "swpm/sources/git_tree.h"
 #include "format/support/map.h"
-#include "swpm/sources/git.h"
+#include "format/support/text.h"
 #include "swpm/sources/git_library.h"
+#include "swpm/sources/git_refs.h"
 
 enum { MAX_LINKS_FOLLOWED = 16, MAX_ENTRIES_WALKED = 1000000 };
 
@@ -126,7 +127,7 @@ static bool read_blob(sw_git_commit *commit, const node *file, size_t max_bytes,
     if (commit->git->git_odb_read_header(&size, &type, commit->objects, &file->id) != 0)
         return sw_git_library_error(commit->git, err);
     if (size > max_bytes)
-        return sw_error_refuse(err, "too_large", "`%s` is larger than %zu KiB", file->name, max_bytes / SW_KIB);
+        return sw_error_refuse(err, "too_large", "`%s` is larger than %s", file->name, sw_size_text(max_bytes).text);
     return commit->git->git_odb_read(out, commit->objects, &file->id) == 0 || sw_git_library_error(commit->git, err);
 }
 

@@ -258,7 +258,7 @@ bool sw_git_scp_parse(sw_arena *arena, sw_str text, sw_git_source *out, sw_error
            set_ref(arena, ref, out, err);
 }
 
-bool sw_github_parse(sw_arena *arena, sw_str text, sw_spec *out, sw_error **err)
+bool sw_github_parse(sw_arena *arena, sw_str text, sw_git_source *out, const char **skill_name, sw_error **err)
 {
     sw_str rest, ref, owner, name, skill;
     sw_str_cut(text, '#', &rest, &ref);
@@ -272,12 +272,9 @@ bool sw_github_parse(sw_arena *arena, sw_str text, sw_spec *out, sw_error **err)
         return sw_error_hint(err, "write `github:OWNER/REPO`, with `/FOLDER` and `#REF` after it as needed");
     }
     const char *slug = sw_arena_format(arena, "%.*s/%.*s", SW_STR_ARG(owner), SW_STR_ARG(name));
-    *out = (sw_spec){
-        .kind = SW_SPEC_GIT,
-        .name = skill.length ? sw_arena_str(arena, skill) : NULL,
-        .git = {.repository = sw_arena_format(arena, "github:%s", slug),
-                .url = sw_arena_format(arena, "https://github.com/%s", slug),
-                .host = "github.com"},
-    };
-    return sw_git_folder_parse(arena, rest, &out->git.path, err) && set_ref(arena, ref, &out->git, err);
+    *skill_name = skill.length ? sw_arena_str(arena, skill) : NULL;
+    *out = (sw_git_source){.repository = sw_arena_format(arena, "github:%s", slug),
+                           .url = sw_arena_format(arena, "https://github.com/%s", slug),
+                           .host = "github.com"};
+    return sw_git_folder_parse(arena, rest, &out->path, err) && set_ref(arena, ref, out, err);
 }

@@ -35,5 +35,13 @@ SW_MUST_CHECK bool sw_import_read(sw_context *context, sw_arena *arena, const ch
 SW_MUST_CHECK bool sw_import_skills_lock(sw_arena *arena, sw_str text, sw_import *out, sw_error **err);
 SW_MUST_CHECK bool sw_import_apm(sw_arena *arena, sw_str text, sw_str lock_text, sw_import *out, sw_error **err);
 
+/* For the two above. Returns false. */
+static inline bool sw_import_refuse_version(uint64_t version, int newest, sw_error **err)
+{
+    sw_error_raise(err, SW_FAILED, "newer_format", "it has version %llu, and this swpm reads up to %d",
+                   (unsigned long long)version, newest);
+    return sw_error_hint(err, "upgrade swpm, or install each skill with `swpm install`");
+}
+
 /* Whether the folder still has the files that `skills` recorded as `hash`. */
 bool sw_import_copy_is_unedited(const char *folder, const char *hash);

@@ -61,8 +61,7 @@ static bool read_lock(importing *import, sw_str text, sw_error **err)
     uint64_t version;
     if (sw_str_to_u64(sw_json_view(json_object_get(lock, "lockfile_version")), &version) &&
         version > NEWEST_LOCK_VERSION)
-        return sw_error_set(err, "it has version %llu, and this swpm reads up to %d", (unsigned long long)version,
-                            NEWEST_LOCK_VERSION);
+        return sw_import_refuse_version(version, NEWEST_LOCK_VERSION, err);
     size_t i;
     json_t *entry;
     json_array_foreach (json_object_get(lock, "dependencies"), i, entry) {

@@ -35,7 +35,7 @@ bool sw_import_skills_lock(sw_arena *arena, sw_str text, sw_import *out, sw_erro
         return false;
     const json_int_t version = json_integer_value(json_object_get(lock, "version"));
     if (version > NEWEST_VERSION)
-        return sw_error_set(err, "it has version %lld, and this swpm reads up to %d", version, NEWEST_VERSION);
+        return sw_import_refuse_version((uint64_t)version, NEWEST_VERSION, err);
     json_t *skills = json_object_get(lock, "skills"), *entry;
     if (!json_is_object(skills))
         return sw_error_set(err, "it has no map called `skills`");

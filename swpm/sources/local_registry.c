@@ -1,10 +1,11 @@
 /* Makes the embedded registry, and publishes the shipped skills to it under a key of this machine's. */
 #include "swpm/sources/local_registry.h"
 #include "format/support/path.h"
-#include "format/support/process.h"
-#include "format/support/text.h"
-#include "swpm/sources/delivery.h"
+#include "format/support/presence.h"
+#include "keys/registry/private_folder.h"
+#include "swpm/sources/outbox.h"
 #include "swpm/sources/registry_memory.h"
+#include "swpm/sources/registry_program.h"
 #include <inttypes.h>
 
 #define STAMP_FILE "shipped" /* Says which installation of swpm last topped it up. */
@@ -41,32 +42,20 @@ static bool is_current(const local_registry *local, const char *stamp)
 static bool create(const local_registry *local, sw_error **err)
 {
     /* The key is made after the registry and before anything is published, so without it there is nothing to lose. */
-    if (!sw_path_remove(AT_FDCWD, local->location, err) ||
-        !sw_path_remove(AT_FDCWD, sw_arena_format(local->arena, "%s.private", local->location), err) ||
-        !sw_path_remove(AT_FDCWD, beside(local, SW_LOCAL_MEMORY_FILE), err))
-        return false;
-    SW_AUTO_BUF sw_buf said = {0};
-    const char *const argv[] = {sw_path_join(local->arena, local->context->bin_dir, "swpm-registry"), "init",
-                                local->location, "--open", NULL};
-    int status = 0;
-    /* The lock is its standard input, so that it stays held if we are killed and the child goes on. */
-    if (!sw_process_run(&(sw_process_options){.argv = argv,
-                                              .changes = (const char *[]){"GATEWAY_INTERFACE", NULL},
-                                              .input_fd = local->lock,
-                                              .output = &said,
-                                              .errors = &said},
-                        &status, err))
-        return false;
-    return status == 0 ||
-           sw_error_set(err, "`swpm-registry init` failed: %s", sw_text_summary(local->arena, sw_buf_view(&said), 0));
+    return sw_path_remove(AT_FDCWD, local->location, err) &&
+           sw_path_remove(AT_FDCWD, sw_arena_format(local->arena, "%s" SW_PRIVATE_SUFFIX, local->location), err) &&
+           sw_path_remove(AT_FDCWD, beside(local, SW_LOCAL_MEMORY_FILE), err) &&
+           sw_registry_found(local->context, local->location, local->lock, err);
 }
 
 static bool load_or_make_key(const local_registry *local, sw_secret_key **out, sw_error **err)
 {
     const char *path = beside(local, KEY_FILE);
-    if (sw_file_exists(AT_FDCWD, path))
+    bool has_key, in_use;
+    if (!sw_path_presence(path, &has_key, err) || !sw_path_presence(beside(local, STAMP_FILE), &in_use, err))
+        return false;
+    if (has_key)
         return sw_secret_key_load(AT_FDCWD, path, NULL, out, err);
-    const bool in_use = sw_file_exists(AT_FDCWD, beside(local, STAMP_FILE));
     *out = sw_secret_key_generate();
     return (in_use || create(local, err)) && sw_secret_key_save(AT_FDCWD, path, *out, NULL, err);
 }
@@ -93,6 +82,7 @@ static bool top_up(const local_registry *local, const sw_secret_key *key, sw_err
     sw_store *store = NULL;
     sw_outbox *outbox = NULL;
     sw_reader *reader = NULL;
+    sw_registry_recover(local->context, local->location);
     if (!sw_dir_list(AT_FDCWD, shipped, local->arena, &names, err) ||
         !sw_outbox_open(local->context, local->arena, &outbox, err) ||
         !sw_store_open(local->context, local->location, &(sw_store_options){0}, local->arena, &store, err) ||
@@ -111,8 +101,7 @@ static bool top_up(const local_registry *local, const sw_secret_key *key, sw_err
         } else if (failure->errnum != 0) {
             return sw_error_move(err, &failure);
         } else { /* The user has published under that name, say. That must not put `local` out of use. */
-            SW_AUTO_FREE char *cause = sw_error_text(failure);
-            sw_context_warn(local->context, "the shipped `%s` is left out of the registry `local`: %s", *name, cause);
+            sw_context_warn_of(local->context, failure, "the shipped `%s` is left out of the registry `local`", *name);
         }
     }
     return sw_deliver(local->context, store, reader, key, changes.items, changes.count, err);

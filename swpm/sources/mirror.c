@@ -4,7 +4,6 @@
 #include "swpm/sources/blobs.h"
 #include "swpm/sources/cache.h"
 #include "swpm/sources/client_packages.h"
-#include "swpm/sources/mirror_choice.h"
 #include "swpm/sources/mirror_target.h"
 
 enum { PACKAGES_IN_A_BATCH = 4096 };
@@ -160,10 +159,12 @@ static bool copy_own_blob(mirror *job, const sw_mirror_blob *own, sw_error **err
 {
     SW_AUTO_BODY sw_body body = {0};
     sw_noted_blob blob = {.name = own->name};
-    if (own->bytes.length == 0 && !sw_cache_get(job->cache, &own->name, &body))
+    bool found = !own->file && sw_cache_get(job->cache, &own->name, &body);
+    if (own->file && !sw_body_open(AT_FDCWD, own->file, SW_BLOB_MAX_BYTES, true, &body, &found, err))
+        return false;
+    if (!found)
         return sw_error_set(err, "`%s` is not in the cache", own->label);
-    if ((own->bytes.length > 0 && !sw_body_append(&body, own->bytes, NULL, err)) ||
-        !sw_body_digest(&body, &blob.sha256, err))
+    if (!sw_body_digest(&body, &blob.sha256, err))
         return false;
     blob.size = body.size;
     return keep_blob(job, &blob, own->label, &body, err);

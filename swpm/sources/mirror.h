@@ -1,20 +1,13 @@
 /* Copies a registry, or part of its packages, to a folder, a tar file or a bucket. It needs no key. */
 #pragma once
-#include "format/version.h"
+#include "swpm/sources/mirror_choice.h"
 #include "swpm/sources/registry_client.h"
-
-typedef struct {
-    const char *name;
-    const char *range; /* NULL: every version. */
-    bool alone;        /* Without its dependencies, which a lock lists for itself. */
-} sw_mirror_wish;
-typedef SW_VEC(sw_mirror_wish) sw_mirror_wishes;
 
 /* A git skill or a wheel of this project's. */
 typedef struct {
     sw_digest name;
     const char *label; /* For people. */
-    sw_str bytes;      /* When empty, the cache holds it under its name. */
+    const char *file;  /* NULL: the cache holds it under its name. */
 } sw_mirror_blob;
 typedef SW_VEC(sw_mirror_blob) sw_mirror_blobs;
 

@@ -52,7 +52,7 @@ static bool add_git_skills(sw_context *context, const sw_lock *lock, sw_arena *a
     SW_EACH (snapshot, &snapshots) {
         const char *label = sw_arena_format(arena, "%s from %s at %.12s", snapshot->name, snapshot->source.repository,
                                             snapshot->commit);
-        SW_PUSH(arena, out, (sw_mirror_blob){snapshot->content, label, snapshot->package.source.bytes});
+        SW_PUSH(arena, out, (sw_mirror_blob){snapshot->content, label, snapshot->file});
     }
     return true;
 }

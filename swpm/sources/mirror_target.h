@@ -19,7 +19,7 @@ SW_MUST_CHECK bool sw_mirror_target_open(sw_context *context, const char *locati
 SW_MUST_CHECK bool sw_mirror_target_admit(sw_context *context, const sw_mirror_target *target, sw_reader *source,
                                           sw_error **err);
 
-/* Packages are not synced, so a mirror on a disk is looked over instead: by size, as power loss leaves them. */
+/* A mirror on a disk is looked over by size, which is how power loss in the middle of a refresh shows. */
 typedef enum { SW_MIRROR_INTACT, SW_MIRROR_LACKS_PACKAGES, SW_MIRROR_DAMAGED } sw_mirror_condition;
 sw_mirror_condition sw_mirror_target_inspect(const sw_mirror_target *target);
 /* Removes the index files that neither `source`, just copied, nor the head that it replaced has a use for. */

@@ -1,6 +1,6 @@
 /* Holds packages on disk until they are sent, so that publishing many takes little memory. */
+#include "swpm/sources/outbox.h"
 #include "swpm/sources/cache.h"
-#include "swpm/sources/delivery.h"
 #include <pthread.h>
 #include <unistd.h>
 

@@ -1,5 +1,6 @@
 /* Where a registry is read from, and with which credentials. */
 #include "swpm/sources/places.h"
+#include "swpm/sources/registry_program.h"
 #include "swpm/sources/url.h"
 
 sw_strings sw_registry_places(const sw_registry_config *config, bool skip_mirrors, sw_arena *arena)
@@ -52,6 +53,9 @@ bool sw_place_open(sw_context *context, const sw_registry_config *config, const 
                                                .password = secret(prefix, "PASSWORD", arena),
                                                .netrc = true};
     }
+    /* Never in a folder that only a project names: its journal would be a stranger's. */
+    if ((options.personal || config->origin == SW_REGISTRY_EMBEDDED) && !sw_location_is_remote(location))
+        sw_registry_recover(context, location);
     return sw_store_open(context, location, &options, arena, out, err);
 }
 

@@ -1,7 +1,7 @@
 /* Pins a project's Python requirements, and installs the pinned wheels into its prefix. */
+#include "swpm/sources/python.h"
 #include "format/support/path.h"
 #include "swpm/sources/cache.h"
-#include "swpm/sources/python_wheels.h"
 #include "swpm/state/seal.h"
 #include <errno.h>
 

@@ -1,12 +1,9 @@
-/* The Python that runs skills, and a project's environment of the packages that this Python lacks.
+/* A project's environment of the packages that the system's Python lacks.
  *
  * The pins are the lock's `python` member: {"requirements": [AS WRITTEN], "wheels": [{"file", "sha256"}]}. */
 #pragma once
-#include "format/support/sha256.h"
-#include "swpm/state/context.h"
-
-/* $SWPM_PYTHON, else the system's. Fails, with the code "no_python", when there is none. */
-SW_MUST_CHECK bool sw_python_find(const char **out, sw_error **err);
+#include "swpm/sources/python_program.h"
+#include "swpm/sources/python_wheels.h"
 
 /* Pins wheels for those of `requirements` (of all the project's skills) that Python does not already meet, and fetches
  * them into the cache. `previous`, which may be NULL, is kept when it was made for the same requirements; that starts
@@ -23,13 +20,3 @@ SW_MUST_CHECK bool sw_python_sync(sw_context *context, const char *prefix, const
 
 /* The folder to put on Python's path. NULL when `prefix` has no environment that this user's swpm made. */
 const char *sw_python_environment(sw_context *context, const char *prefix, sw_arena *arena);
-
-typedef struct {
-    const char *file;
-    sw_digest digest;
-} sw_wheel;
-typedef SW_VEC(sw_wheel) sw_wheels;
-
-/* For a mirror: afterwards each of *out is in the cache (sw_cache_get). `pins` may be NULL. */
-SW_MUST_CHECK bool sw_python_fetch(sw_context *context, const json_t *pins, sw_arena *arena, sw_wheels *out,
-                                   sw_error **err);

@@ -218,7 +218,7 @@ bool sw_registries_load(sw_context *context, const json_t *project_settings, con
     SW_PUSH(arena, &out->all,
             (sw_registry_config){.name = SW_LOCAL_REGISTRY,
                                  .origin = SW_REGISTRY_EMBEDDED,
-                                 .location = sw_path_join(arena, context->data_dir, SW_LOCAL_FOLDER "/registry"),
+                                 .location = sw_path_join(arena, context->data_dir, SW_LOCAL_LOCATION),
                                  .max_age = INT64_MAX});
     return true;
 }

@@ -6,6 +6,7 @@
 
 #define SW_LOCAL_REGISTRY "local"
 #define SW_LOCAL_FOLDER "local" /* In the data folder: that registry, and all that is remembered of it. */
+#define SW_LOCAL_LOCATION SW_LOCAL_FOLDER "/registry"
 #define SW_DEFAULT_MAX_AGE ((int64_t)30 * SW_DAY)
 
 typedef enum { SW_REGISTRY_PROJECT, SW_REGISTRY_USER, SW_REGISTRY_SITE, SW_REGISTRY_EMBEDDED } sw_registry_origin;

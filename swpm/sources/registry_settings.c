@@ -42,7 +42,18 @@ static bool config_file_open(sw_context *context, sw_config_level level, config_
 
 static bool config_file_save(sw_context *context, const config_file *file, sw_error **err)
 {
-    const bool saved = sw_file_write(AT_FDCWD, file->path, sw_buf_view(&file->text), SW_WRITE_SYNC, err);
+    /* Its owner may have closed it to others. */
+    struct stat old;
+    const bool existed = stat(file->path, &old) == 0;
+    SW_AUTO_STAGED sw_staged_file next = {0};
+    if (!existed && errno != ENOENT)
+        return sw_error_set_errno(err, errno, "cannot read `%s`", file->path);
+    if (!sw_staged_file_open(AT_FDCWD, file->path, SW_WRITE_SYNC, &next, err))
+        return false;
+    if (existed && fchmod(next.fd, old.st_mode & 0777) != 0)
+        return sw_error_set_errno(err, errno, "cannot write `%s`", file->path);
+    const bool saved =
+        sw_fd_write_all(next.fd, sw_buf_view(&file->text), err) && sw_staged_file_commit(&next, file->path, err);
     sw_context_config_changed(context);
     return saved;
 }

@@ -3,22 +3,20 @@
 #include "format/package.h"
 #include "swpm/sources/git.h"
 
-#define SW_SNAPSHOT_MAX_BYTES (256 * SW_MIB) /* A snapshot is held in memory. */
-
 typedef struct {
     /* The pin, as a lock holds it. `source.path` is the skill's own folder. */
     const char *name;
     sw_git_source source;
     const char *commit;
     sw_digest content;
-    sw_package package; /* In memory that belongs to the arena: `package.source.bytes` is a mirror's blob. */
+    const char *file; /* Its path, which lasts as long as the arena. The same bytes are a mirror's blob. */
 } sw_snapshot;
 
-/* For a skill about to be pinned: packs `tree` into the cache, and sets `content` and `package`. */
+/* For a skill about to be pinned: packs `tree` into the cache, and sets `content` and `file`. */
 SW_MUST_CHECK bool sw_snapshot_take(sw_context *context, sw_arena *arena, sw_tree *tree, sw_snapshot *snapshot,
                                     sw_error **err);
 
-/* Sets `package` for each pin: from the cache, else from a mirror, else from git with one fetch for each commit.
+/* Sets `file` for each pin: from the cache, else from a mirror, else from git with one fetch for each commit.
  * Files that git gives and that are not the pinned ones are refused, with the code "content_mismatch". */
 SW_MUST_CHECK bool sw_snapshots_restore(sw_context *context, sw_arena *arena, sw_snapshot *snapshots, size_t count,
                                         sw_error **err);

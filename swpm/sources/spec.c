@@ -7,7 +7,7 @@
 #include "format/support/path.h"
 #include "format/support/text.h"
 #include "format/version.h"
-#include "swpm/sources/git_url.h"
+#include "swpm/sources/url.h"
 
 static bool check_text(sw_str text, sw_error **err)
 {
@@ -85,7 +85,7 @@ static bool parse_bare_remote(sw_arena *arena, sw_str text, bool has_host, sw_sp
     }
     if (has_host)
         return sw_git_url_parse(arena, sw_str_from(sw_arena_format(arena, "https://%s", typed)), &out->git, err);
-    return sw_github_parse(arena, text, out, err);
+    return sw_github_parse(arena, text, &out->git, &out->name, err);
 }
 
 static bool parse_any(sw_arena *arena, sw_str text, sw_spec *out, sw_error **err)
@@ -97,7 +97,8 @@ static bool parse_any(sw_arena *arena, sw_str text, sw_spec *out, sw_error **err
     sw_str_cut(text, '#', &before, NULL);
     if (sw_str_cut(before, ':', &before, &after) && !sw_str_contains(before, "/")) {
         if (sw_str_is_ignoring_case(before, "github"))
-            return sw_github_parse(arena, sw_str_slice(text, before.length + 1, text.length), out, err);
+            return sw_github_parse(arena, sw_str_slice(text, before.length + 1, text.length), &out->git, &out->name,
+                                   err);
         return (sw_str_starts_with(after, "//") ? sw_git_url_parse : sw_git_scp_parse)(arena, text, &out->git, err);
     }
     if (!sw_str_cut(text, '/', &first, &rest) || sw_str_contains(first, "@"))
@@ -108,24 +109,13 @@ static bool parse_any(sw_arena *arena, sw_str text, sw_spec *out, sw_error **err
     return parse_registry_name(arena, text, out, err);
 }
 
-/* What precedes an `@` in a URL may be a password. */
-static const char *shown(sw_arena *arena, sw_str text)
-{
-    sw_str before, after, scheme, rest;
-    if (sw_str_cut_last(text, '@', &before, &after) && sw_str_cut(before, ':', &scheme, &rest) &&
-        !sw_str_is(scheme, "github"))
-        return sw_arena_format(arena, "%s:%s***@%s", sw_arena_str(arena, scheme),
-                               sw_str_starts_with(rest, "//") ? "//" : "", sw_arena_str(arena, after));
-    return sw_arena_str(arena, text);
-}
-
 bool sw_spec_parse(sw_arena *arena, const char *text, sw_spec *out, sw_error **err)
 {
     const sw_str trimmed = sw_str_trim(sw_str_from(text));
     if (!check_text(trimmed, err))
         return false;
     return parse_any(arena, trimmed, out, err) ||
-           sw_error_wrap(err, "cannot use the source `%s`", shown(arena, trimmed));
+           sw_error_wrap(err, "cannot use the source `%s`", sw_url_masked(arena, trimmed));
 }
 
 bool sw_git_source_parse(sw_arena *arena, const char *text, sw_git_source *out, sw_error **err)
@@ -167,7 +157,7 @@ char *sw_git_source_name(sw_arena *arena, const sw_git_source *source)
 char *sw_spec_suggest_git(sw_arena *arena, const char *text)
 {
     sw_spec spec;
-    if (!sw_github_parse(arena, sw_str_from(text), &spec, NULL))
+    if (!sw_github_parse(arena, sw_str_from(text), &spec.git, &spec.name, NULL))
         return NULL;
     return sw_arena_text(arena, spec.git.repository);
 }

@@ -1,18 +1,8 @@
 /* What a user types to say where a skill comes from. Parsing uses no network. */
 #pragma once
-#include "format/support/arena.h"
-#include "format/support/error.h"
+#include "swpm/sources/git_url.h"
 
 enum { SW_SPEC_MAX_BYTES = 4096 };
-
-typedef struct {
-    const char *repository; /* For swpm.yaml, the lock and messages: "github:o/r", or a URL with no credentials. */
-    const char *url;        /* For git alone: it keeps any credentials that were typed. */
-    const char *host;       /* In lower case, for policy. "" for a repository on this machine. */
-    const char *ref;        /* A branch, tag, commit or version range. NULL follows the remote's default branch. */
-    const char *path;       /* A folder of the repository; "" is its top. */
-    bool unsettled;         /* From a tree URL: `ref` still holds "REF/folder", and only the remote's refs can tell. */
-} sw_git_source;
 
 typedef enum {
     SW_SPEC_REGISTRY, /* [scope/]name[@range] */

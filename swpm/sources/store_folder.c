@@ -1,5 +1,6 @@
 /* A folder as a store. */
 #include "format/support/path.h"
+#include "format/support/platform.h"
 #include "swpm/sources/store.h"
 #include <errno.h>
 #include <sys/file.h>
@@ -9,6 +10,7 @@ typedef struct {
     sw_store store;
     sw_context *context;
     int dir_fd;
+    bool has_unsynced;
 } folder_store;
 
 static bool folder_get(sw_store *store, const sw_store_batch *batch, sw_error **err)
@@ -34,17 +36,22 @@ static uint64_t folder_size_of(sw_store *store, const char *path)
 
 static bool folder_put(sw_store *store, const char *path, sw_body *body, sw_error **err)
 {
-    /* A package that power loss has cut short is copied again, but only if these two are there to go by. */
+    /* These two replace what a mirror needs, so they must be whole before they get their names. */
     const unsigned flags = sw_equal(path, SW_HEAD_PATH) || sw_equal(path, SW_MIRROR_NOTE_PATH) ? SW_WRITE_SYNC : 0;
+    ((folder_store *)store)->has_unsynced |= !flags;
     SW_AUTO_STAGED sw_staged_file file = {0};
     return (sw_staged_file_open(((folder_store *)store)->dir_fd, path, flags, &file, err) &&
             sw_body_write(body, file.fd, err) && sw_staged_file_commit(&file, path, err)) ||
            sw_error_wrap(err, "cannot write to `%s`", store->location);
 }
 
+/* One call for all the files, since the next thing that happens to a stick is that someone pulls it out. */
 static bool folder_flush(sw_store *store, sw_error **err)
 {
-    (void)store, (void)err;
+    folder_store *folder = (folder_store *)store;
+    if (folder->has_unsynced && sw_platform_sync_file_system(folder->dir_fd) != 0)
+        return sw_error_set_errno(err, errno, "cannot write to `%s`", store->location);
+    folder->has_unsynced = false;
     return true;
 }
 

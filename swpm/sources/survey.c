@@ -3,7 +3,7 @@
 #include "format/support/encoding.h"
 #include "format/support/path.h"
 
-enum { REGISTRY_LEVELS_ABOVE = 2, MAX_SKILLS = 20000 };
+enum { MAX_SKILLS = 20000 };
 
 static const char *const skipped_folders[] = {".git", ".swpm", "node_modules", "__pycache__", ".venv", "site-packages"};
 
@@ -31,6 +31,8 @@ static bool is_our_manifest(sw_collection *collection, const char *path, const c
 static bool holds_skill(sw_collection *collection, const char *path, const sw_folder_listing *listing)
 {
     const char *manifest = find_file(listing, SW_MANIFEST_FILE);
+    if (!manifest)
+        manifest = find_file(listing, SW_MANIFEST_SHORT_FILE);
     return find_file(listing, SW_SKILL_FILE) ||
            (manifest && (find_file(listing, "skill.py") || is_our_manifest(collection, path, manifest)));
 }
@@ -43,7 +45,7 @@ static sw_skill_options options_for(sw_collection *collection, const char *path)
     sw_skill_options options = {.folder_name =
                                     *path ? sw_path_base(path) : sw_git_source_name(arena, &collection->target.source)};
     for (size_t level = 0;
-         level < REGISTRY_LEVELS_ABOVE && !options.supplement && sw_collection_climb(collection, &path); level++) {
+         level < SW_SKILL_SUPPLEMENT_LEVELS && !options.supplement && sw_collection_climb(collection, &path); level++) {
         SW_AUTO_BUF sw_buf text = {0};
         if (sw_collection_read(collection, path, "registry.json", &text))
             options.supplement = sw_skill_supplement_find(arena, sw_buf_view(&text), options.folder_name);

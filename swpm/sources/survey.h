@@ -1,7 +1,17 @@
 /* Walks a collection and reads every skill in it. */
 #pragma once
+#include "format/skill.h"
 #include "format/support/map.h"
-#include "swpm/sources/discover.h"
+#include "swpm/sources/collection.h"
+
+typedef struct {
+    const char *path; /* Its folder, from the collection's top; "" is the top. For sw_collection_tree. */
+    const sw_skill *skill;
+    const char *same_name_as; /* The path of the skill that has this name by default, or NULL. */
+    bool internal;            /* Its author hid it: it is chosen by name only. */
+} sw_found_skill;
+
+typedef SW_VEC(sw_found_skill) sw_found_skills;
 
 typedef struct {
     const char *path;

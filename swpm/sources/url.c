@@ -46,3 +46,13 @@ bool sw_url_is_s3(const char *text)
 {
     return strncasecmp(text, "s3://", strlen("s3://")) == 0;
 }
+
+const char *sw_url_masked(sw_arena *arena, sw_str text)
+{
+    sw_str before, after, scheme, rest;
+    if (sw_str_cut_last(text, '@', &before, &after) && sw_str_cut(before, ':', &scheme, &rest) &&
+        !sw_str_is(scheme, "github"))
+        return sw_arena_format(arena, "%s:%s***@%s", sw_arena_str(arena, scheme),
+                               sw_str_starts_with(rest, "//") ? "//" : "", sw_arena_str(arena, after));
+    return sw_arena_str(arena, text);
+}

@@ -1,5 +1,6 @@
 /* Ignore rules and provenance through libgit2, which is loaded only for a folder that git has a say in. */
 #include "swpm/sources/work_tree.h"
+#include "format/name.h"
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "swpm/sources/git_library.h"
@@ -8,8 +9,10 @@ struct sw_work_tree {
     sw_arena *arena;
     const sw_git_library *git; /* NULL when git has no say. */
     git_repository *repository;
-    git_index *index;   /* NULL unless the folder is part of the repository. */
-    const char *prefix; /* From the top of the work tree: "" or "skills/pdf/". */
+    git_index *index; /* NULL unless the folder is part of the repository. */
+    const char *folder;
+    const char *built_prefix; /* How the names of this skill's own packages start, or NULL. */
+    const char *prefix;       /* From the top of the work tree: "" or "skills/pdf/". */
 };
 
 static void release(void *object)
@@ -50,18 +53,17 @@ static bool matches_ignore_rule(const sw_work_tree *work, const char *path)
 }
 
 /* What tools drop into a folder, an earlier `swpm build` among them. */
-static bool is_clutter(const char *path)
+static bool is_clutter(const sw_work_tree *work, const char *path)
 {
-    const char *name = sw_path_base(path);
-    return sw_equal(name, ".DS_Store") || sw_equal(name, ".pytest_cache") ||
-           (name == path && sw_str_ends_with(sw_str_from(name), SW_PACKAGE_SUFFIX));
+    const sw_str name = sw_str_from(sw_path_base(path));
+    const bool may_be_built = name.data == path || (work->built_prefix && sw_str_starts_with(name, work->built_prefix));
+    return sw_str_is(name, ".DS_Store") || sw_str_is(name, ".pytest_cache") ||
+           (may_be_built && sw_str_ends_with(name, SW_PACKAGE_SUFFIX));
 }
 
-bool sw_work_tree_ignores(void *work_tree, const char *path, bool is_folder)
+void sw_work_tree_ignore_builds(sw_work_tree *work, const char *name)
 {
-    const sw_work_tree *work = work_tree;
-    SW_AUTO_FREE char *from_top = sw_format("%s%s%s", work->prefix, path, is_folder ? "/" : "");
-    return !is_tracked(work, from_top, is_folder) && (is_clutter(path) || matches_ignore_rule(work, from_top));
+    work->built_prefix = sw_arena_format(work->arena, "%s-", sw_name_flatten(work->arena, name));
 }
 
 static bool open_repository(sw_work_tree *work, const char *top, const char *folder, sw_error **err)
@@ -84,23 +86,41 @@ static bool open_repository(sw_work_tree *work, const char *top, const char *fol
 }
 
 /* libgit2 applies ignore rules only for a repository, so an empty one is lent the folder as its work tree. */
-static bool open_ignore_rules(sw_work_tree *work, const char *folder, sw_error **err)
+static bool open_ignore_rules(sw_work_tree *work, sw_error **err)
 {
     const char *scratch;
     work->git = sw_git_library_load(err);
     if (!work->git || !sw_dir_make_temporary(work->arena, NULL, &scratch, err))
         return false;
     if (work->git->git_repository_init(&work->repository, scratch, true) == 0 &&
-        work->git->git_repository_set_workdir(work->repository, folder, false) == 0)
+        work->git->git_repository_set_workdir(work->repository, work->folder, false) == 0)
         return true;
     sw_git_library_error(work->git, err);
-    return sw_error_wrap(err, "cannot read the `.gitignore` of `%s`", folder);
+    return sw_error_wrap(err, "cannot read the `.gitignore` of `%s`", work->folder);
+}
+
+static bool has_ignore_rules(const sw_work_tree *work, const char *path)
+{
+    SW_AUTO_FREE char *file = sw_format("%s/%s/.gitignore", work->folder, path);
+    return sw_file_exists(AT_FDCWD, file);
+}
+
+bool sw_work_tree_ignores(void *work_tree, const char *path, bool is_folder)
+{
+    sw_work_tree *work = work_tree;
+    /* Outside a repository, the first rules may be those that a tool keeps in a folder of its own. */
+    if (is_folder && !work->git && has_ignore_rules(work, path) && !open_ignore_rules(work, NULL)) {
+        release(work);
+        return true;
+    }
+    SW_AUTO_FREE char *from_top = sw_format("%s%s%s", work->prefix, path, is_folder ? "/" : "");
+    return !is_tracked(work, from_top, is_folder) && (is_clutter(work, path) || matches_ignore_rule(work, from_top));
 }
 
 bool sw_work_tree_open(const char *folder, sw_arena *arena, sw_work_tree **out, sw_error **err)
 {
     sw_work_tree *work = sw_arena_own(arena, SW_ARENA_NEW(arena, sw_work_tree), release);
-    *work = (sw_work_tree){.arena = arena, .prefix = ""};
+    *work = (sw_work_tree){.arena = arena, .folder = folder, .prefix = ""};
     *out = work;
     const char *top = find_top(arena, folder);
     if (top) {
@@ -111,7 +131,7 @@ bool sw_work_tree_open(const char *folder, sw_arena *arena, sw_work_tree **out, 
         release(work);
         work->prefix = "";
     }
-    return !sw_file_exists(AT_FDCWD, sw_path_join(arena, folder, ".gitignore")) || open_ignore_rules(work, folder, err);
+    return !has_ignore_rules(work, ".") || open_ignore_rules(work, err);
 }
 
 /* A token may stand as the user's name, as the password, or in the query. Only ssh needs the name. */
@@ -176,7 +196,7 @@ static bool is_dirty(const sw_work_tree *work, char *folder, bool *out, sw_error
         const git_status_entry *change = work->git->git_status_byindex(changes, i);
         const char *path = change->status == GIT_STATUS_WT_NEW ? change->index_to_workdir->new_file.path : NULL;
         /* An untracked file that no package would hold changes nothing. */
-        *out = !path || !(is_clutter(path + strlen(work->prefix)) || sw_file_is_bytecode(path) ||
+        *out = !path || !(is_clutter(work, path + strlen(work->prefix)) || sw_file_is_bytecode(path) ||
                           strstr(path, ".pytest_cache/"));
     }
     work->git->git_status_list_free(changes);

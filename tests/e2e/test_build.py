@@ -71,6 +71,9 @@ def test_building_in_place_twice_packs_no_earlier_package(user):
     first, second = (user.swpm("build", "--json", cwd=folder, env=SIGNING).json for _ in range(2))
     assert (first["path"], first["files"]) == ("acme-a-1.0.0.swpkg", 2)
     assert second["content_digest"] == first["content_digest"]
+    write_files(folder, {"samples/other-1.0.0.swpkg": "the author's own"})
+    for _ in range(2):
+        assert user.swpm("build", "-o", "dist/", "--json", cwd=folder, env=SIGNING).json["files"] == 3
     user.swpm("build", "-o", "SKILL.md", cwd=folder, env=SIGNING, status=1)
     assert (folder / "SKILL.md").read_text().startswith("---")
 
@@ -91,6 +94,12 @@ def test_a_folders_own_gitignore_counts_where_no_repository_does(user, repositor
     package = build(user, folder)
     assert package.paths == [".gitignore", "SKILL.md", "b.log", "manifest.yaml"]
     assert "resolvedDependencies" not in package.definition
+
+
+def test_a_gitignore_in_a_subfolder_counts_where_there_is_no_other(user):
+    files = {"a/kept": "", "data/.gitignore": "*\n", "data/customers.csv": "private"}
+    package = build(user, write_skill(user.folder / "b", version="1.0.0", files=files))
+    assert package.paths == ["SKILL.md", "a/kept", "manifest.yaml"]
 
 
 def test_only_the_skills_own_changes_make_it_dirty(user, repository):
@@ -132,6 +141,8 @@ def test_a_repository_that_cannot_be_read_stops_the_build(user, repository):
         ("deploy", PEM),
         ("notes.md", secret_key_text(bytes(32))),
         ("a.p12", ""),
+        (".netrc", "a b c"),
+        ("home/.aws/credentials", "a b c"),
     ],
 )
 def test_secrets_are_refused_and_not_shown(user, path, text):

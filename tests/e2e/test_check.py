@@ -38,7 +38,7 @@ def test_new_overwrites_nothing(user):
     before = snapshot(write_files(user.project, {"a/notes": "mine", "b": "mine"}))
     for name in "ab":
         assert "already exists" in user.swpm("new", name, status=1).stderr
-    user.swpm("new", "../c", status=2)
+    user.swpm("new", "a/../c", status=2)
     assert "skillware" in user.swpm("new", "c", "--dialect", "cobol", status=2).stderr
     assert snapshot(user.project) == before
 
@@ -126,3 +126,22 @@ def test_files_read_the_same_however_they_were_saved(user, save):
         {"b": "2.20"},
         "Übersetzt 文書 in zwei Zeilen.\n",
     )
+
+
+def test_new_takes_a_path_and_never_mistakes_a_folder_for_a_scope(user):
+    (user.project / "skills").mkdir()
+    assert "./skills/notes" in user.swpm("new", "skills/notes", status=2).stderr
+    assert user.swpm("new", "./skills/notes/", "--json").json["name"] == "notes"
+    assert user.swpm("check", "skills/notes", "--json").json["name"] == "notes"
+    assert user.swpm("new", "skills/notes", "--dir", "notes", "--json").json["name"] == "skills/notes"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"manifest.yaml": "name: a\neffect: destructive\n"},
+        {"SKILL.md": "---\nname: a\ndescription: Deletes.\neffects: [destructive, slow]\n---\n"},
+    ],
+)
+def test_destructive_is_never_lost_to_a_slip(user, files):
+    assert user.swpm("check", write_skill(user.project / "a", files=files), "--json").json["destructive"]

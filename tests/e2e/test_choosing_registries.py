@@ -5,7 +5,9 @@ import shutil
 import subprocess
 
 import pytest
-from support.user import BIN, BUILD, write_files, write_skill
+from support import registry_wire as wire
+from support.repos import copy_project
+from support.user import BIN, BUILD, snapshot, write_files, write_skill
 
 OTHER_IDENTITY = "ab" * 32
 
@@ -155,3 +157,40 @@ def test_the_embedded_registry_is_topped_up_after_an_upgrade(user):
     upgraded = user.swpm("owner", "list", "new")
     assert "`taken` is left out" in upgraded.stderr
     assert upgraded.stdout == user.swpm("owner", "list", "old").stdout
+
+
+@pytest.mark.parametrize("location", ["127.0.0.1:8080", "skills.example/team"])
+def test_an_address_without_its_scheme_is_explained(user, location):
+    assert "https://" in user.swpm("registry", "add", "team", location, "--yes", status=2).stderr
+
+
+def test_an_edit_keeps_the_users_file_closed_to_others(user, folder):
+    user.add_registry(folder)
+    config_path(user).chmod(0o600)
+    user.swpm("registry", "set", "team", "--max-age", "90d")
+    assert config_path(user).stat().st_mode & 0o777 == 0o600
+
+
+def test_an_operators_private_folder_is_not_lent_to_another_registry(user):
+    user.env["SWPM_REGISTRY_PRIVATE"] = str(user.folder / "vault")
+    user.registry("init", "mine")
+    before = snapshot(user.folder / "vault")
+    user.publish("pdf")
+    user.swpm("install", "pdf")
+    assert "another registry's private folder" in user.registry("init", "second", status=1).stderr
+    assert snapshot(user.folder / "vault") == before
+
+
+@pytest.mark.parametrize("name", ["local", "team"])
+def test_a_folder_registry_is_mended_for_its_owner_after_a_power_cut(user, new_user, name):
+    place = user.new_registry() if name == "team" else user.state / "local/registry"
+    user.publish("pdf")
+    user.swpm("install", "pdf")
+    user.publish("csv")
+    (place / "head").write_bytes(b"")
+    wire.Registry(place).restart_machine()
+    if name == "team":
+        stranger = new_user("stranger")
+        copy_project(user, stranger)
+        assert "swpm-registry refresh" in stranger.swpm("install", status=3).stderr
+    user.swpm("install", "csv")

@@ -132,3 +132,9 @@ def test_a_person_picks_on_a_terminal(user, keys, status, names):
     actual, shown = pick(user, source, keys)
     assert (actual, installed(user)) == (status, names)
     assert b"Does the work of beta." in shown and b"\x1b]0;" not in shown
+
+
+def test_a_manifest_with_the_short_suffix_is_found(user):
+    repo = Repo(user, {**skills("a"), "data/b/manifest.yml": "name: b\ndescription: Holds tables.\n"})
+    user.swpm("install", repo.url, "--all")
+    assert installed(user) == ["a", "b"]

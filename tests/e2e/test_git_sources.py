@@ -1,5 +1,6 @@
 """Installing from git: spellings, refs, credentials, fidelity, the cache and updates."""
 
+import os
 import shutil
 
 import pytest
@@ -155,13 +156,27 @@ def test_any_other_link_is_refused(user, target):
     assert installed(user) == []
 
 
-def test_a_submodule_is_refused_and_an_lfs_pointer_is_named(user):
+def test_a_submodule_and_an_lfs_pointer_are_refused(user):
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 12345\n"
     repo = Repo(user, {**skills("a", "b"), "skills/b/model.bin": pointer})
     repo.git("update-index", "--add", "--cacheinfo", f"160000,{repo.head},skills/a/vendor")
     repo.git("commit", "-qm", "Add a submodule")
     assert "`vendor` is a git submodule" in user.swpm("install", repo.url, "--skill", "a", status=3).stderr
-    assert "`model.bin` in Git LFS" in user.swpm("install", repo.url, "--skill", "b").stderr
+    user.ensure_key()
+    for command in (["install"], ["publish", "--version", "1.0.0"]):
+        error = user.swpm(*command, repo.url, "--skill", "b", "--json", status=1).json["error"]
+        assert error["code"] == "lfs_pointer" and "`model.bin`" in error["message"] and "git lfs pull" in error["hint"]
+
+
+def test_an_lfs_pointer_that_is_pinned_already_is_restored(user):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 12345\n"
+    repo = Repo(user, {**skills("a"), "skills/a/model.bin": pointer})
+    content = user.swpm("check", repo.folder / "skills/a", "--json", status=1).json["content_digest"]
+    pin = f"git: {repo.url}\n    path: skills/a\n    commit: {repo.head}\n    content: {content}"
+    (user.project / "swpm.yaml").write_text(f"skills:\n  a: {{source: '{repo.url}', path: skills/a}}\n")
+    (user.project / "swpm.lock").write_text(f"version: 1\nskills:\n  a:\n    {pin}\n")
+    user.swpm("install", "--frozen")
+    assert (user.which("a") / "model.bin").read_text() == pointer
 
 
 def test_a_warm_cache_restores_with_the_source_gone(user):
@@ -214,6 +229,41 @@ def test_a_mirror_stands_in_for_git_and_is_not_believed(user, new_user):
     first.write_bytes(second.read_bytes().replace(second.name.encode(), first.name.encode()))
     assert "the lock pins" in misled.swpm("install", status=3).stderr
     assert installed(misled) == []
+    first.write_bytes(second.read_bytes().replace(b'{"snapshot":1', b'{"snapshot":2'))
+    assert misled.swpm("install", "--json", status=3).json["error"]["code"] == "newer_format"
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("megabytes", [50, pytest.param(200, marks=pytest.mark.slow)])
+def test_a_large_skill_is_never_held_in_memory_by_swpm_or_git(user, megabytes):
+    parts = {f"parts/{number}": os.urandom(250_000) for number in range(4 * megabytes)}
+    user.git("config", "--global", "core.compression", "0")
+    repo = Repo(user, {"SKILL.md": skill_md("big"), **parts})
+    repo.git("repack", "-adq", "--window=0")
+    user.new_registry()
+    user.ensure_key()
+
+    def peak(*arguments, without=()):
+        for folder in without:
+            shutil.rmtree(folder)
+        return int(user.run("/usr/bin/time", "-f", "%M", "swpm", *arguments).stderr.split()[-1]) // 1000
+
+    prefix, cache, mirror = user.project / ".swpm", user.state / "cache", user.folder / "mirror"
+    peaks = {"install": peak("install", repo.url), "from the cache": peak("install", without=[prefix])}
+    peaks["mirror"] = peak("mirror", "team", mirror, "--locked", without=[cache])
+    peaks["publish"] = peak("publish", repo.url, "--version", "1.0.0")
+    user.swpm("registry", "set", "team", "--mirror", mirror)
+    peaks["from the mirror"] = peak("install", "--offline", without=[prefix, cache])
+    assert max(peaks.values()) < 45, peaks
+    assert snapshot(user.which("big")) == snapshot(repo.folder)
+
+
+def test_a_cache_that_cannot_be_written_costs_only_a_warning(user):
+    repo = Repo(user, {**skills("large", "small"), "skills/large/data": os.urandom(400_000)})
+    write_files(user.state, {"cache": "in the way"})
+    assert "fetched again" in user.swpm("install", repo.url, "--all").stderr
+    assert snapshot(user.which("large")) == snapshot(repo.folder / "skills/large")
+    assert list((user.folder / "tmp").iterdir()) == []
 
 
 def test_a_restore_fetches_each_commit_once(user, new_user):

@@ -146,3 +146,11 @@ def test_what_the_real_skills_program_installed(user):
     user.swpm("import")
     assert installed(user) == ["a"]
     assert_taken_over(user, repo)
+
+
+@pytest.mark.parametrize(
+    "files", [{"skills-lock.json": '{"version": 4}'}, {"apm.yml": "", "apm.lock.yaml": "lockfile_version: 3"}]
+)
+def test_a_newer_lock_is_refused_as_one(user, files):
+    write_files(user.project, files)
+    assert user.swpm("import", "--json", status=1).json["error"]["code"] == "newer_format"

@@ -160,3 +160,10 @@ def test_an_interrupted_rotation_goes_on_with_the_same_key(user):
     rotation = user.swpm("key", "rotate", "--json").json
     assert rotation["name"] == "main-2" and {"up", "down"} <= set(rotation["registries"])
     user.publish("pdf", "1.1.0", to="up")
+
+
+def test_a_rotation_takes_a_registrys_name_in_any_letter_case(user):
+    user.new_registry()
+    user.publish("pdf")
+    assert user.swpm("key", "rotate", "--registry", "Team", "--json").json["registries"] == ["team"]
+    user.publish("pdf", "1.1.0")

@@ -94,3 +94,20 @@ def test_an_answer_that_is_no_search_result_gives_way_to_the_signed_catalog(user
 def test_the_embedded_registry_needs_no_set_up(user):
     assert names(user, "sanctions")[0] == "sanctions-screen"
     assert "--limit" in user.swpm("search", "a", "--limit", "0", status=2).stderr
+
+
+def test_a_static_catalog_is_fetched_once_for_each_state_of_the_log(user):
+    registry = wire.Registry.init(user.folder / "skills", "--open")
+    assert registry.publish(ALICE, release(ALICE, "pdf", description="Merges documents.")) == "ok"
+    with servers.static_server(registry.directory) as server:
+        user.add_registry(server.url)
+
+        def fetches():
+            return sum("/catalog/" in request for request in server.requests())
+
+        assert names(user, "documents") == names(user, "merge") == names(user) == ["pdf"] and fetches() == 1
+        (copy,) = (user.state / "cache/catalogs-v1").iterdir()
+        copy.write_bytes(copy.read_bytes().replace(b"pdf", b"bad"))
+        assert names(user, "documents") == ["pdf"] and fetches() == 2
+        assert registry.publish(ALICE, release(ALICE, "scanner", description="Scans documents.")) == "ok"
+        assert sorted(names(user, "documents")) == ["pdf", "scanner"]

@@ -2,6 +2,13 @@
 #include "format/package.h"
 #include <zstd.h>
 
+static bool append(void *buffer, sw_str bytes, sw_error **err)
+{
+    (void)err;
+    sw_buf_add(buffer, bytes);
+    return true;
+}
+
 enum { MAX_FILES = 64, MAX_BYTES = 1 << 20 };
 
 static sw_tree *tree_of(sw_str payload, sw_package_reader *reader)
@@ -19,7 +26,7 @@ static void read_and_repack(sw_str payload, sw_package_reader *reader)
     sw_file_list first, packed, second;
     if (!sw_tree_list(tree, NULL, arena, &first, &err))
         return;
-    if (!sw_payload_write(tree, arena, &repacked, &packed, &err))
+    if (!sw_payload_stream_in_haste(tree, append, &repacked, arena, &packed, &err))
         abort();
     SW_AUTO(sw_tree) again = tree_of(sw_buf_view(&repacked), reader);
     if (!sw_tree_list(again, NULL, arena, &second, &err) || sw_file_list_compare(arena, &first, &second).count)

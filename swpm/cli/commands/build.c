@@ -24,9 +24,10 @@ static bool check_replaceable(const char *path, sw_error **err)
     SW_AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
     sw_package package;
-    if (fd < 0 || (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
-                   (status.st_size == 0 || sw_str_ends_with(sw_str_from(path), SW_PACKAGE_SUFFIX) ||
-                    sw_package_open((sw_package_source){.fd = fd}, arena, &package, NULL))))
+    if (!sw_file_exists(AT_FDCWD, path) ||
+        (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+         (status.st_size == 0 || sw_str_ends_with(sw_str_from(path), SW_PACKAGE_SUFFIX) ||
+          sw_package_open((sw_package_source){.fd = fd}, arena, &package, NULL))))
         return true;
     sw_error_raise(err, SW_FAILED, "exists", "`%s` exists and is not a package, so it was left as it is", path);
     return sw_error_hint(err, "give -o another path");

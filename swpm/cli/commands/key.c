@@ -53,9 +53,7 @@ static bool key_list(void *invocation, sw_error **err)
         return false;
     SW_AUTO(json_t) all = json_array();
     sw_strings cells = {0};
-    SW_PUSH(cli->arena, &cells, "NAME");
-    SW_PUSH(cli->arena, &cells, "PUBLIC KEY");
-    SW_PUSH(cli->arena, &cells, "NOTES");
+    CLI_ADD_ROW(cli, &cells, "NAME", "PUBLIC KEY", "NOTES");
     SW_EACH (entry, &entries) {
         json_array_append_new(all, key_to_json(entry));
         sw_strings notes = {0};
@@ -65,9 +63,8 @@ static bool key_list(void *invocation, sw_error **err)
             SW_PUSH(cli->arena, &notes, sw_arena_format(cli->arena, "replaced by %s", entry->successor));
         if (!entry->encrypted)
             SW_PUSH(cli->arena, &notes, "no passphrase");
-        SW_PUSH(cli->arena, &cells, entry->name);
-        SW_PUSH(cli->arena, &cells, sw_arena_text(cli->arena, sw_public_key_text(&entry->key).text));
-        SW_PUSH(cli->arena, &cells, sw_strings_join(cli->arena, &notes, ", "));
+        CLI_ADD_ROW(cli, &cells, entry->name, sw_arena_text(cli->arena, sw_public_key_text(&entry->key).text),
+                    sw_strings_join(cli->arena, &notes, ", "));
     }
     if (cli->json)
         cli_print_json(cli, SW_STEAL(all));

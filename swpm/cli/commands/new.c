@@ -1,8 +1,31 @@
 /* swpm new: starts a skill. */
 #include "format/name.h"
+#include "format/support/file.h"
 #include "format/support/text.h"
 #include "swpm/author/scaffold.h"
 #include "swpm/cli/cli.h"
+
+/* A scope is claimed for good by its first release, so `skills/notes` must not become one by mistake. */
+static bool settle_place(cli_context *cli, sw_scaffold_options *options, sw_error **err)
+{
+    const char *operand = cli_operand(cli, 0);
+    sw_str name = sw_str_from(operand), first;
+    const bool has_slash = sw_str_cut(name, '/', &first, NULL);
+    if (!options->folder && has_slash && (first.length == 0 || sw_str_is(first, ".") || sw_str_is(first, ".."))) {
+        options->folder = operand;
+        sw_str_take_suffix(&name, "/");
+        sw_str_cut_last(name, '/', NULL, &name);
+    }
+    if (!sw_name_parse(name, cli->arena, &options->name, err))
+        return sw_error_reclassify(err, SW_USAGE, "bad_name");
+    if (options->folder)
+        return true;
+    options->folder = sw_name_base(options->name);
+    if (!has_slash || !sw_dir_exists(AT_FDCWD, sw_arena_str(cli->arena, first)))
+        return true;
+    sw_error_usage(err, "`%.*s` could be a folder here or a scope", SW_STR_ARG(first));
+    return sw_error_hint(err, "write `./%s` for the folder, or add `--dir %s` for the scope", operand, options->folder);
+}
 
 static bool new_run(void *invocation, sw_error **err)
 {
@@ -10,12 +33,8 @@ static bool new_run(void *invocation, sw_error **err)
     sw_scaffold_options options = {.dialect = cli_flag_value(cli, "dialect"),
                                    .description = cli_flag_value(cli, "description"),
                                    .folder = cli_flag_value(cli, "dir")};
-    if (!sw_name_parse(sw_str_from(cli_operand(cli, 0)), cli->arena, &options.name, err))
-        return sw_error_reclassify(err, SW_USAGE, "bad_name");
-    if (!options.folder)
-        options.folder = sw_name_base(options.name);
     sw_strings files;
-    if (!sw_scaffold_create(&options, cli->arena, &files, err))
+    if (!settle_place(cli, &options, err) || !sw_scaffold_create(&options, cli->arena, &files, err))
         return false;
 
     if (cli->json) {
@@ -35,7 +54,7 @@ const cli_command cli_new = {
     .name = "new",
     .group = CLI_GROUP_AUTHOR,
     .summary = "Start a skill from a working example",
-    .operands = "NAME",
+    .operands = "NAME|./DIR",
     .min_operands = 1,
     .max_operands = 1,
     .flags =

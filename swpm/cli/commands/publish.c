@@ -15,8 +15,7 @@ static bool run_tests(void *user, const char *name, const char *folder, sw_error
     SW_AUTO(sw_error) failure = NULL;
     sw_test_report report = {0};
     if (!sw_test_skill(cli->project, &(sw_test_options){.folder = folder}, arena, &report, &failure)) {
-        SW_AUTO_FREE char *cause = sw_error_text(failure);
-        sw_context_warn(cli->context, "the tests of `%s` could not start: %s", name, cause);
+        sw_context_warn_of(cli->context, failure, "the tests of `%s` could not start", name);
         return sw_context_proceed(cli->context, err);
     }
     bool warned = false;

@@ -87,6 +87,17 @@ static bool settle_identity(cli_context *cli, sw_registry_change *change, sw_err
     return stated || accept_identity(cli, change, err);
 }
 
+/* Without a scheme, `host:8080` and `skills.example.com` are paths. */
+static bool check_is_no_host(const char *operand, const char *location, sw_error **err)
+{
+    const bool looks_like_host = !strchr("./~", operand[0]) && strcspn(operand, ".:") < strcspn(operand, "/");
+    if (!looks_like_host || strstr(operand, "://") || sw_file_exists(AT_FDCWD, location) ||
+        sw_str_ends_with(sw_str_from(operand), ".tar"))
+        return true;
+    sw_error_usage(err, "there is no folder or file of that name, and a server's address starts with its scheme");
+    return sw_error_hint(err, "put `https://` or `http://` before it; for a folder that comes later, `./`");
+}
+
 static bool add_run(void *invocation, sw_error **err)
 {
     cli_context *cli = invocation;
@@ -94,6 +105,7 @@ static bool add_run(void *invocation, sw_error **err)
     sw_registry_change change = {0};
     if (!sw_registry_name_parse(cli_operand(cli, 0), cli->arena, &change.name, err) ||
         !sw_location_parse(cli->context, cli_operand(cli, 1), NULL, cli->arena, &change.location, err) ||
+        !check_is_no_host(cli_operand(cli, 1), change.location, err) ||
         (identity && !sw_identity_parse(identity, &change.identity, err)))
         return sw_error_reclassify(err, SW_USAGE, "usage");
     if (sw_equal(change.name, SW_LOCAL_REGISTRY))

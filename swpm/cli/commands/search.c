@@ -5,7 +5,7 @@
 
 enum { DEFAULT_LIMIT = 20, SHOWN_DESCRIPTION_CHARACTERS = 160 };
 
-static json_t *found_to_json(const sw_found_skills *found)
+static json_t *found_to_json(const sw_offers *found)
 {
     json_t *skills = json_array();
     SW_EACH (skill, &found->skills)
@@ -14,7 +14,7 @@ static json_t *found_to_json(const sw_found_skills *found)
     return skills;
 }
 
-static void show_found(cli_context *cli, const char *registry, const sw_found_skills *found)
+static void show_found(cli_context *cli, const char *registry, const sw_offers *found)
 {
     if (found->skills.count == 0) {
         cli_say(cli, CLI_PLAIN, "No skill in `%s` matches\n", registry);
@@ -23,14 +23,10 @@ static void show_found(cli_context *cli, const char *registry, const sw_found_sk
     if (found->corrected)
         cli_say(cli, CLI_DIM, "Understood as `%s`\n", found->corrected);
     sw_strings cells = {0};
-    SW_PUSH(cli->arena, &cells, "NAME");
-    SW_PUSH(cli->arena, &cells, "VERSION");
-    SW_PUSH(cli->arena, &cells, "DESCRIPTION");
+    CLI_ADD_ROW(cli, &cells, "NAME", "VERSION", "DESCRIPTION");
     SW_EACH (skill, &found->skills) {
-        SW_PUSH(cli->arena, &cells, skill->name);
-        SW_PUSH(cli->arena, &cells, skill->version);
-        SW_PUSH(cli->arena, &cells,
-                sw_text_summary(cli->arena, sw_str_from(skill->description), SHOWN_DESCRIPTION_CHARACTERS));
+        CLI_ADD_ROW(cli, &cells, skill->name, skill->version,
+                    sw_text_summary(cli->arena, sw_str_from(skill->description), SHOWN_DESCRIPTION_CHARACTERS));
     }
     cli_print_table(cli, 3, &cells);
     if (found->has_more)
@@ -46,8 +42,9 @@ static bool search_run(void *invocation, sw_error **err)
         !cli_chosen_registry(cli, &registry, err))
         return false;
     SW_AUTO(sw_client) client = sw_client_new(cli->context, registry, NULL);
-    sw_found_skills found;
-    if (!sw_registry_search(client, sw_strings_join(cli->arena, &cli->operands, " "), limit, cli->arena, &found, err))
+    sw_offers found;
+    if (!sw_registry_search(cli->context, client, sw_strings_join(cli->arena, &cli->operands, " "), limit, cli->arena,
+                            &found, err))
         return sw_error_wrap(err, "cannot search `%s`", registry->name);
     if (cli->json)
         cli_print_json(cli, found_to_json(&found));

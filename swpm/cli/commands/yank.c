@@ -8,11 +8,16 @@ static bool yank_run(void *invocation, sw_error **err)
     sw_entry draft = {.kind = undo ? SW_LOG_UNYANK : SW_LOG_YANK, .reason = cli_flag_value(cli, "reason")};
     if (undo && draft.reason)
         return sw_error_usage(err, "--undo takes no --reason");
-    return cli_parse_release(cli, cli_operand(cli, 0), &draft, err) &&
-           cli_send_change(
-               cli, &draft,
-               sw_arena_format(cli->arena, "`%s` %s is %s", draft.subject, draft.version, undo ? "on offer" : "yanked"),
-               err);
+    if (!cli_parse_release(cli, cli_operand(cli, 0), &draft, err))
+        return false;
+    const char *state = undo ? "on offer" : "yanked";
+    if (!cli_send_change(cli, &draft, sw_arena_format(cli->arena, "`%s` %s is %s", draft.subject, draft.version, state),
+                         err))
+        return false;
+    if (!undo && !cli->json)
+        cli_say(cli, CLI_DIM,
+                "New installs pass it over, and projects that locked it keep it. --undo offers it again.\n");
+    return true;
 }
 
 const cli_command cli_yank = {

@@ -168,10 +168,7 @@ static void manifests_fill_the_model(void **state)
          {MANIFEST("requirements: [a]"), "requirements.txt", "# c\r\nb>=1 # why\r\n--index-url x\r\n"},
          "{'requirements': ['a', 'b>=1']}",
          "--index-url"},
-        {"mistyped key",
-         {MANIFEST("efects: destructive")},
-         "{'extra': {'efects': 'destructive'}}",
-         "did you mean `effects`"},
+        {"mistyped key", {MANIFEST("efects: none")}, "{'extra': {'efects': 'none'}}", "did you mean `effects`"},
         {"broken card", {MANIFEST(""), "card.json", "{"}, "{'card': null}", "card.json was left out"},
     };
     for (size_t i = 0; i < SW_COUNT(cases); i++)
