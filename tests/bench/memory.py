@@ -1,4 +1,5 @@
-"""Peak memory of each step from an author's folder to an audit, for one package of 1 GB that does not compress."""
+"""Peak memory of each step from an author's folder to an audit, for one package of 1 GB that does not compress,
+and of installing large skills from git."""
 
 import argparse
 import os
@@ -8,9 +9,18 @@ from pathlib import Path
 
 from mirror import peak_memory
 from support import servers
+from support.repos import Repo, skill_md
 from support.user import User, write_skill
 
 MEGABYTE = 10**6
+
+
+def from_git(folder: Path, file_count: int) -> float:
+    user = User(folder)
+    files = {f"parts/{number}": os.urandom(200 * MEGABYTE // file_count) for number in range(file_count)}
+    repo = Repo(user, {"SKILL.md": skill_md("big"), **files})
+    repo.git("repack", "-adq", "--window=0")
+    return peak_memory(user, "install", repo.url)
 
 
 def main() -> None:
@@ -37,6 +47,8 @@ def main() -> None:
             peaks["`install`, over HTTP"] = peak_memory(reader, "install", "big")
             peaks["`audit`"] = peak_memory(reader, "audit")
         assert (reader.which("big") / "weights.bin").stat().st_size == size * MEGABYTE
+        peaks["`install` from git: 200 MB in 2,000 files"] = from_git(Path(scratch) / "many", 2000)
+        peaks["`install` from git: 200 MB in one file"] = from_git(Path(scratch) / "one", 1)
 
         print(f"| One package of {size:,} MB | Peak MB (target 64) |")
         print("|---|--:|")

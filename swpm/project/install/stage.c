@@ -1,4 +1,5 @@
 /* Gets the files that are needed and unpacks them into the stage, checking each against its pin. */
+#include "format/chain/chain.h"
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "swpm/project/fingerprint.h"
@@ -52,8 +53,7 @@ static void fill_record(sw_item *item, const sw_skill *skill, const sw_release *
         .requirements = skill->entry_kind == SW_ENTRY_NONE ? NULL : sw_strings_join(arena, &skill->requirements, "\n"),
         .paths = sw_fingerprint_paths(arena, &item->details.files),
         .installed_at = sw_clock_now(),
-        .for_agents = skill->agent_ready || skill->entry_kind != SW_ENTRY_NONE || skill->instructions_file ||
-                      json_object_get(skill->extra, "chain")};
+        .for_agents = skill->agent_ready || skill->instructions_file || sw_skill_is_callable(skill)};
 }
 
 static bool load_staged(const sw_item *item, const sw_release *release, sw_tree *kept, sw_arena *arena, sw_skill **out,
