@@ -11,6 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
+#define TRIED_TO_START "{\"error\":{\"code\":\"io\",\"message\":\"the call of `wipe`"
+
 enum { MAX_LINES = 8, PATIENCE_SECONDS = 60, MAX_MUTATED_TEXT = 256 };
 
 static sw_arena *scratch;
@@ -66,7 +68,7 @@ static bool line_check(void *user, sw_str line)
     const sw_str said = sw_json_view(json_object_get(json_array_get(json_object_get(result, "content"), 0), "text"));
     pthread_mutex_lock(&self->lock);
     if (kinds != 1 || memchr(line.data, '\n', line.length) != line.data + line.length - 1 ||
-        (!self->said_yes && sw_str_contains(said, project->context->bin_dir)))
+        (!self->said_yes && sw_str_starts_with(said, TRIED_TO_START)))
         abort();
     if (ticket) {
         json_decref(self->ticket);
