@@ -24,7 +24,7 @@ typedef struct {
 
 /* Takes a receipt's number, a date or time, or a duration such as `7d`. */
 SW_MUST_CHECK bool sw_receipt_since_parse(const char *text, sw_receipt_since *out, sw_error **err);
-/* Verifies the user's receipts, then writes some of them and a signed head to `fd`. */
+/* Verifies those of the user's receipts, then writes them and a signed head to `fd`. */
 SW_MUST_CHECK bool sw_receipts_export(sw_context *context, sw_receipt_since since, int fd, sw_receipt_head *out,
                                       sw_error **err);
 

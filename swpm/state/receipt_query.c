@@ -4,6 +4,8 @@
 #include "swpm/state/receipt_line.h"
 #include "swpm/state/receipt_log.h"
 
+enum { MAX_OUT_OF_ORDER = 1000 }; /* Receipts in a row that a wrong clock may have dated too early. */
+
 bool sw_receipt_since_parse(const char *text, sw_receipt_since *out, sw_error **err)
 {
     const sw_str given = sw_str_from(text);
@@ -37,7 +39,7 @@ static bool visit_backward(sw_context *context, const sw_receipt_filter *filter,
     const sw_short_text since = sw_time_text(filter->since.time);
 
     SW_AUTO_LINES sw_line_reader reader = {.fd = fd, .end = size, .backward = true};
-    size_t damaged = 0;
+    size_t damaged = 0, older = 0;
     for (sw_str text; size > 0; size -= text.length) {
         SW_AUTO(sw_error) problem = NULL;
         sw_receipt_line line;
@@ -49,9 +51,10 @@ static bool visit_backward(sw_context *context, const sw_receipt_filter *filter,
             damaged++;
             continue;
         }
-        if (line.number < filter->since.number || sw_str_compare(line.time, sw_str_from(since.text)) < 0)
+        older = sw_str_compare(line.time, sw_str_from(since.text)) < 0 ? older + 1 : 0;
+        if (line.number < filter->since.number || older > MAX_OUT_OF_ORDER)
             break;
-        if ((!filter->project || sw_str_equal(line.project, project)) &&
+        if (!older && (!filter->project || sw_str_equal(line.project, project)) &&
             (!filter->skill || sw_str_is(line.skill, filter->skill)) && !visit(user, &line))
             break;
     }

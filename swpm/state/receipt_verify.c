@@ -17,6 +17,7 @@ typedef struct {
     sw_receipt_head heads[2]; /* Each must lie on the chain. */
     size_t head_count;
     sw_receipt_since since;
+    sw_short_text since_time;
 
     uint64_t number; /* Of the last receipt that was read. */
     sw_digest hash;
@@ -66,18 +67,41 @@ static bool check_link(chain_walk *walk, sw_str text, sw_receipt_line *line, sw_
     return true;
 }
 
-static bool walk_chain(chain_walk *walk, int fd, uint64_t size, sw_error **err)
+static bool is_since(const chain_walk *walk, const sw_receipt_line *line)
+{
+    return line->number >= walk->since.number && sw_str_compare(line->time, sw_str_from(walk->since_time.text)) >= 0;
+}
+
+/* An export need not pay for checking what it leaves out. This passes over that part, but for its last receipt, which
+ * proves where the export starts, and for all that has come since a head was signed, which proves that none was cut. */
+static bool skip_earlier(chain_walk *walk, int fd, uint64_t size, uint64_t *start, sw_error **err)
 {
     SW_AUTO_LINES sw_line_reader reader = {.fd = fd, .end = size};
-    const sw_short_text since_time = sw_time_text(walk->since.time);
-    uint64_t offset = 0;
-    for (uint64_t position = 1; offset < size; position++) {
+    for (uint64_t offset = 0, position = 1; offset < size; position++) {
+        sw_str text;
+        sw_receipt_line line;
+        if (!sw_line_reader_next(&reader, &text, err))
+            return false;
+        if (!sw_receipt_line_parse(text, &line, NULL) || line.number != position || is_since(walk, &line) ||
+            (walk->head_count && line.number > walk->heads[0].last))
+            break;
+        *start = offset;
+        walk->number = position - 1;
+        walk->hash_known = position == 1;
+        offset += text.length;
+    }
+    return true;
+}
+
+static bool walk_chain(chain_walk *walk, int fd, uint64_t offset, uint64_t size, sw_error **err)
+{
+    SW_AUTO_LINES sw_line_reader reader = {.fd = fd, .start = offset, .end = size};
+    for (uint64_t position = offset ? walk->number + 1 : 1; offset < size; position++) {
         sw_str text;
         sw_receipt_line line;
         if (!sw_line_reader_next(&reader, &text, err) || !check_link(walk, text, &line, err))
             return sw_error_wrap(err, "line %" PRIu64, position);
-        if (!walk->since_number && line.number >= walk->since.number &&
-            sw_str_compare(line.time, sw_str_from(since_time.text)) >= 0) {
+        if (!walk->since_number && is_since(walk, &line)) {
             walk->since_number = line.number;
             walk->since_offset = offset;
         }
@@ -152,7 +176,7 @@ static bool verify_export(chain_walk *walk, const sw_receipt_check *check, sw_re
         walk->hash_known = true;
     }
     walk->heads[walk->head_count++] = *out;
-    if (!walk_chain(walk, fd, size, err))
+    if (!walk_chain(walk, fd, 0, size, err))
         return false;
     return (walk->number == out->last && (!walk->hash_known || sw_digest_equal(&walk->hash, &out->hash))) ||
            sw_error_refuse(err, ALTERED, "its head was not signed for these receipts");
@@ -174,7 +198,8 @@ static bool verify_own(sw_context *context, chain_walk *walk, const char *expect
 
     walk->key = &key;
     walk->hash_known = true;
-    const bool intact = walk_chain(walk, *fd, *size, err);
+    uint64_t start = 0;
+    const bool intact = skip_earlier(walk, *fd, *size, &start, err) && walk_chain(walk, *fd, start, *size, err);
     walk->key = NULL;
     if (!intact) {
         sw_error_wrap(err, "the receipts in `%s/" SW_RECEIPTS_FILE "` do not verify", context->data_dir);
@@ -205,7 +230,7 @@ bool sw_receipts_verify(sw_context *context, const sw_receipt_check *check, sw_r
 
 bool sw_receipts_export(sw_context *context, sw_receipt_since since, int fd, sw_receipt_head *out, sw_error **err)
 {
-    chain_walk walk = {.since = since};
+    chain_walk walk = {.since = since, .since_time = sw_time_text(since.time)};
     SW_AUTO_FD int log = -1;
     SW_AUTO_BUF sw_buf head_line = {0};
     uint64_t size;

@@ -159,3 +159,27 @@ def test_a_refusal_counts_for_the_skill_that_was_meant(user):
         call(user, name, status=None)
     refused = {use["name"]: use["refused"] for use in user.swpm("receipts", "--json").json if use["refused"]}
     assert refused == {"acme/echo": 1}
+
+
+@pytest.mark.parametrize("edited, status", [(2, 0), (4, 3), (5, 3)])
+def test_an_export_checks_its_own_receipts_and_the_one_before_them(used, edited, status):
+    lines = receipts_file(used).read_text().splitlines(keepends=True)
+    lines[edited - 1] = lines[edited - 1].replace('"via":"cli"', '"via":"mcp"')
+    receipts_file(used).write_text("".join(lines))
+    used.swpm("receipts", "export", "--since", "5", status=status)
+    assert f"line {edited}" in used.swpm("receipts", "verify", status=3).stderr
+
+
+def test_a_late_export_still_notices_an_end_that_was_cut_off(used):
+    used.swpm("receipts", "head")
+    receipts_file(used).write_text("".join(receipts_file(used).read_text().splitlines(keepends=True)[:4]))
+    call(used, "echo")
+    call(used, "echo")
+    used.swpm("receipts", "export", "--since", "8", status=3)
+
+
+@pytest.mark.unsanitized
+def test_a_call_under_a_wrong_clock_hides_no_earlier_one(used):
+    before = used.swpm("receipts", "log", "--since", "1d", "--json").json
+    used.run("faketime", "-f", "-400d", "swpm", "run", "echo")
+    assert before and used.swpm("receipts", "log", "--since", "1d", "--json").json == before
