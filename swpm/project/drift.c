@@ -1,14 +1,48 @@
 /* Compares what is installed with the lock. While the prefix answers these very files, nothing is parsed. */
 #include "swpm/project/drift.h"
 #include "format/support/file.h"
+#include "format/support/parallel.h"
 #include "format/support/path.h"
 #include "format/support/text.h"
 #include "format/yaml.h"
+#include <sys/stat.h>
 
-static bool read_text(const sw_inventory *inventory, const char *name, sw_buf *out, sw_error **err)
+enum { LOCK_BYTES_FOR_A_THREAD = 256 * 1024 };
+
+typedef struct {
+    sw_inventory *inventory;
+    const char *settings_path, *lock_path;
+    sw_arena *arena;    /* The hashing thread's. */
+    const char *inputs; /* NULL when either file cannot be read. */
+} loading;
+
+static bool load_or_hash(void *user, size_t index, size_t worker, sw_error **err)
 {
-    const char *path = sw_path_join(inventory->arena, inventory->project->root, name);
-    return sw_file_read_optional(AT_FDCWD, path, SW_YAML_MAX_BYTES, out, NULL, err);
+    (void)worker;
+    loading *job = user;
+    if (index == 0)
+        return sw_prefix_load(job->inventory->project, job->inventory->arena, &job->inventory->prefix, err);
+    SW_AUTO_BUF sw_buf settings = {0}, lock = {0};
+    if (sw_file_read_optional(AT_FDCWD, job->settings_path, SW_YAML_MAX_BYTES, &settings, NULL, NULL) &&
+        sw_file_read_optional(AT_FDCWD, job->lock_path, SW_YAML_MAX_BYTES, &lock, NULL, NULL))
+        job->inputs = sw_prefix_inputs(job->arena, sw_buf_view(&settings), sw_buf_view(&lock));
+    return true;
+}
+
+bool sw_drift_load_prefix(sw_inventory *inventory, bool *settled, sw_error **err)
+{
+    SW_AUTO(sw_arena) scratch = sw_arena_new();
+    const char *root = inventory->project->root;
+    loading job = {inventory, sw_path_join(inventory->arena, root, SW_PROJECT_FILE),
+                   sw_path_join(inventory->arena, root, SW_LOCK_FILE), scratch};
+    struct stat status;
+    const bool has_lock = stat(job.lock_path, &status) == 0;
+    if (!sw_parallel_for_light(has_lock ? 2 : 1, has_lock && status.st_size > LOCK_BYTES_FOR_A_THREAD ? 1 : 2,
+                               load_or_hash, &job, err))
+        return false;
+    *settled =
+        has_lock ? job.inputs && sw_equal(job.inputs, inventory->prefix.inputs) : !inventory->prefix.records.count;
+    return true;
 }
 
 static const char *drift_of(sw_inventory *inventory, sw_installed *skill, const sw_pin *pin)
@@ -39,23 +73,14 @@ static void compare(sw_inventory *inventory, const sw_lock *lock)
 
 void sw_drift_mark(sw_inventory *inventory)
 {
-    const sw_prefix *prefix = &inventory->prefix;
-    SW_AUTO_BUF sw_buf settings = {0}, locked = {0};
+    sw_arena *arena = inventory->arena;
     SW_AUTO(sw_error) why = NULL;
     sw_lock lock;
-    if (read_text(inventory, SW_LOCK_FILE, &locked, &why)) {
-        if ((!locked.length && !prefix->records.count) ||
-            (prefix->believed && read_text(inventory, SW_PROJECT_FILE, &settings, NULL) &&
-             sw_equal(prefix->inputs,
-                      sw_prefix_inputs(inventory->arena, sw_buf_view(&settings), sw_buf_view(&locked)))))
-            return;
-        if (sw_lock_parse(sw_buf_view(&locked), inventory->arena, &lock, &why)) {
-            compare(inventory, &lock);
-            return;
-        }
+    if (sw_lock_load(AT_FDCWD, sw_path_join(arena, inventory->project->root, SW_LOCK_FILE), arena, &lock, &why)) {
+        compare(inventory, &lock);
+        return;
     }
-    SW_AUTO_FREE char *cause = sw_error_text(why);
-    const char *drift = sw_arena_format(inventory->arena, "cannot be read: %s", cause);
+    const char *drift = sw_arena_format(arena, "cannot be read: %s", why->messages[why->message_count - 1]);
     SW_EACH (skill, &inventory->all)
-        (*skill)->drift = (*skill)->prefix == prefix ? drift : NULL;
+        (*skill)->drift = (*skill)->prefix == &inventory->prefix ? drift : NULL;
 }

@@ -172,6 +172,14 @@ static bool load_prefix(sw_project *project, sw_arena *arena, sw_prefix *out, sw
     return sw_journal_settle(project, err) && sw_prefix_load(project, arena, out, err);
 }
 
+/* Nobody pulls the lock of the global installs. */
+static bool load_own_prefix(sw_inventory *inventory, bool *settled, sw_error **err)
+{
+    sw_project *project = inventory->project;
+    return project->global ? load_prefix(project, inventory->arena, &inventory->prefix, err)
+                           : sw_journal_settle(project, err) && sw_drift_load_prefix(inventory, settled, err);
+}
+
 /* An install cares for the shipped skills only where they share a name with another, and each is named as its folder.
  */
 static bool meets_shipped_name(sw_inventory *inventory, const char *shipped)
@@ -196,7 +204,8 @@ static bool gather(sw_inventory *inventory, const sw_prefix *planned, sw_error *
         inventory->prefix = *planned;
     else
         start_watching(inventory, global);
-    if ((!planned && !load_prefix(project, arena, &inventory->prefix, err)) ||
+    bool settled = true;
+    if ((!planned && !load_own_prefix(inventory, &settled, err)) ||
         (!project->global && !load_prefix(global, arena, &inventory->global_prefix, err)))
         return false;
 
@@ -215,7 +224,7 @@ static bool gather(sw_inventory *inventory, const sw_prefix *planned, sw_error *
         ((!planned || meets_shipped_name(inventory, shipped)) && !add_folder(&g, shipped, NULL, SW_TIER_BUILTIN, err)))
         return false;
 
-    if (!planned && !project->global)
+    if (!settled)
         sw_drift_mark(inventory);
     SW_SORT(&inventory->winners, compare_names);
     SW_EACH (winner, &inventory->winners)
