@@ -109,6 +109,11 @@ def test_a_refusal_is_noticed_after_many_files_that_were_granted(user):
     assert f"--read {user.project}/docs" in failure(user, "count", {}, "--read", "src", status=5)["hint"]
 
 
+def test_a_folder_that_a_skill_only_puts_on_its_import_path_is_not_missed(user):
+    script_skill(user, "hopeful", "sys.path[:0] = ['', os.path.dirname(sys.path[0])]; import csv; result = {}")
+    assert call(user, "hopeful").stderr == ""
+
+
 def test_without_takes_away_what_was_granted(user):
     write_files(user.project, {"out/kept": "kept"})
     body = "try: result = [open('out/kept', 'w').write('x')]\nexcept OSError: result = []"

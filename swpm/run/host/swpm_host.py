@@ -44,7 +44,9 @@ def report_reaching_out(own_folders: tuple[str, ...], granted: tuple[str, ...]) 
             kind = "write"
         # Without a mode it is os.open, whose path may be relative to a descriptor that we are not shown.
         uncertain = not os.path.isabs(path) and (event in ("os.remove", "os.rename") or arguments[1:2] == (None,))
-        if uncertain or (kind != "exec" and (path + "/").startswith(own_folders)):
+        # Every import lists the folders of sys.path, and says so itself when it misses one.
+        importing = event == "os.listdir" and os.path.abspath(path) in [os.path.abspath(entry) for entry in sys.path]
+        if uncertain or importing or (kind != "exec" and (path + "/").startswith(own_folders)):
             return
         if len(reported) < MAX_REPORTS_PER_CALL and kind + path not in reported and not is_granted(kind, path):
             reported.add(kind + path)
