@@ -159,6 +159,23 @@ static bool compare_batch(embedder *model, const float *task, const sw_strings *
     return true;
 }
 
+static bool cache_try(const char *path, sw_db **out, sw_error **err)
+{
+    SW_AUTO(sw_db) db = NULL;
+    if (!sw_db_open(path, &db, err) ||
+        !sw_db_script(db, "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)", err))
+        return false;
+    *out = SW_STEAL(db);
+    return true;
+}
+
+/* One that cannot be opened is made again. */
+static bool cache_open(const char *path, sw_db **out, sw_error **err)
+{
+    return sw_dir_make_parent(AT_FDCWD, path, 0700, err) &&
+           (cache_try(path, out, NULL) || (sw_path_remove(AT_FDCWD, path, err) && cache_try(path, out, err)));
+}
+
 bool sw_embeddings_compare(sw_context *context, const sw_embeddings *endpoint, const char *task,
                            const sw_strings *texts, sw_arena *arena, sw_meaning *out, sw_error **err)
 {
@@ -168,9 +185,7 @@ bool sw_embeddings_compare(sw_context *context, const sw_embeddings *endpoint, c
     const char *path = sw_path_join(arena, context->cache_dir, "find/embeddings-1.db");
     const char *summary = sw_text_summary(arena, sw_str_from(task), MAX_TASK_CHARACTERS);
     const float *task_vector = NULL;
-    if (!embed(&model, &summary, 1, &task_vector, err) || !sw_dir_make_parent(AT_FDCWD, path, 0700, err) ||
-        !sw_db_open(path, &cache, err) ||
-        !sw_db_script(cache, "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)", err))
+    if (!embed(&model, &summary, 1, &task_vector, err) || !cache_open(path, &cache, err))
         return false;
     model.cache = cache;
 

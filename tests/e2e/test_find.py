@@ -156,6 +156,14 @@ def test_an_endpoint_gives_meaning_and_hears_of_each_skill_once(user, skills, en
     assert [question["input"] for _, _, question in endpoint.seen] == [["brolly"], ["new: Newer."]]
 
 
+def test_a_damaged_cache_of_embeddings_is_made_again(user, skills, endpoint):
+    write_files(user.site, {"config.yaml": endpoint.settings})
+    write_files(user.state, {"cache/find/embeddings-1.db": "no database " * 100})
+    assert found(user, "brolly") == ["forecast"]
+    endpoint.seen.clear()
+    assert user.swpm("find", "brolly").stderr == "" and len(endpoint.seen) == 1
+
+
 def test_no_task_leaves_the_machine_offline_or_on_a_projects_word(user, skills, endpoint):
     write_files(user.project, {"swpm.yaml": endpoint.settings})
     user.swpm("find", "rain", status=None)
