@@ -6,6 +6,7 @@
 #include "swpm/sources/outbox.h"
 #include "swpm/sources/registry_memory.h"
 #include "swpm/sources/registry_program.h"
+#include <errno.h>
 #include <inttypes.h>
 
 #define STAMP_FILE "shipped" /* Says which installation of swpm last topped it up. */
@@ -94,7 +95,10 @@ static bool top_up(const local_registry *local, const sw_secret_key *key, sw_err
         const char *folder = sw_path_join(local->arena, shipped, *name);
         SW_AUTO(sw_error) failure = NULL;
         sw_change change = {0};
-        if (!sw_dir_exists(AT_FDCWD, folder))
+        struct stat status;
+        if (stat(folder, &status) != 0)
+            return sw_error_set_errno(err, errno, "cannot look at `%s`", folder);
+        if (!S_ISDIR(status.st_mode))
             continue;
         if (pack(local, folder, key, trial, outbox, &change, &failure)) {
             SW_PUSH(local->arena, &changes, change);
