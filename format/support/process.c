@@ -79,6 +79,8 @@ static int start(const sw_process_options *options, const child_streams *streams
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     for (int i = 1; i < STREAMS; i++)
         posix_spawn_file_actions_adddup2(&actions, streams->theirs[i] >= 0 ? streams->theirs[i] : STDERR_FILENO, i);
+    if (options->output_fd > 0)
+        posix_spawn_file_actions_adddup2(&actions, options->output_fd, STDOUT_FILENO);
     if (options->directory)
         posix_spawn_file_actions_addchdir_np(&actions, options->directory);
 

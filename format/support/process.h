@@ -10,6 +10,7 @@ typedef struct {
     sw_str input;               /* Its standard input, unless `input_fd` is above 0. */
     int input_fd;
     sw_buf *output, *errors; /* Each is appended to. NULL: it shares our standard error. */
+    int output_fd;           /* Above 0: its standard output, in place of `output`. */
     size_t max_output;       /* For each; 0 means 64 MiB. */
     int timeout_seconds;     /* 0: none. */
 } sw_process_options;

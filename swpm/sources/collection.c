@@ -10,7 +10,7 @@ typedef struct {
     sw_collection *collection;
     const sw_git_source *source;
     const char *commit;
-    const char *objects_dir;
+    const char *git_dir;
 } opening;
 
 bool sw_collection_open_folder(sw_context *context, sw_arena *arena, const char *path, sw_collection **out,
@@ -33,7 +33,7 @@ static bool fetch_or_load(void *user, size_t index, size_t worker, sw_error **er
     if (index > 0)
         return sw_git_library_load(err) != NULL;
     return sw_git_fetch(collection->context, collection->arena, open->source, open->commit, &collection->target,
-                        &open->objects_dir, err);
+                        &open->git_dir, err);
 }
 
 bool sw_collection_open_git(sw_context *context, sw_arena *arena, const sw_git_source *source, const char *commit,
@@ -44,7 +44,8 @@ bool sw_collection_open_git(sw_context *context, sw_arena *arena, const sw_git_s
     opening open = {.collection = collection, .source = source, .commit = commit};
     sw_git_target *target = &collection->target;
     if (!sw_parallel_for(2, fetch_or_load, &open, err) ||
-        !sw_git_commit_open(arena, open.objects_dir, target->commit, &collection->commit, err))
+        !sw_git_commit_open(arena, &(sw_git_clone){context, &target->source, open.git_dir}, target->commit,
+                            &collection->commit, err))
         return false;
     if (!sw_equal(source->url, source->repository) && strstr(source->repository, "://"))
         sw_context_warn(context,

@@ -127,12 +127,12 @@ static bool fetch_latest(const fetching *fetch, sw_git_target *out, sw_error **e
 }
 
 bool sw_git_fetch(sw_context *context, sw_arena *arena, const sw_git_source *source, const char *commit,
-                  sw_git_target *out, const char **objects_dir, sw_error **err)
+                  sw_git_target *out, const char **git_dir, sw_error **err)
 {
     fetching fetch = {.context = context, .arena = arena, .source = source};
     *out = (sw_git_target){.source = *source};
     if (!make_scratch_repository(&fetch, err))
         return false;
-    *objects_dir = sw_path_join(arena, fetch.git_dir, "objects");
+    *git_dir = fetch.git_dir;
     return commit ? fetch_commit(&fetch, commit, &out->commit, err) : fetch_latest(&fetch, out, err);
 }

@@ -8,4 +8,4 @@
  * A name beats a range: `#v1` is the tag or branch `v1` if there is one, else the highest tag in 1.x.
  * Codes: "offline", "unreachable", "not_found". Callers outside this folder want sw_collection_open_git. */
 SW_MUST_CHECK bool sw_git_fetch(sw_context *context, sw_arena *arena, const sw_git_source *source, const char *commit,
-                                sw_git_target *out, const char **objects_dir, sw_error **err);
+                                sw_git_target *out, const char **git_dir, sw_error **err);

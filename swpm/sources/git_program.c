@@ -144,6 +144,7 @@ bool sw_git_run(sw_context *context, const sw_git_command *command, sw_buf *outp
     const sw_process_options options = {.argv = command_line(arena, command),
                                         .changes = environment(arena, context),
                                         .output = output,
+                                        .output_fd = command->output_fd,
                                         .errors = &errors,
                                         .timeout_seconds = TIMEOUT_SECONDS};
     int status;

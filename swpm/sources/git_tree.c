@@ -1,9 +1,11 @@
 /* A commit's folders as trees, through libgit2. */
 #include "swpm/sources/git_tree.h"
 #include "format/support/map.h"
+#include "format/support/path.h"
 #include "format/support/text.h"
 #include "swpm/sources/git_library.h"
 #include "swpm/sources/git_refs.h"
+#include "swpm/sources/git_stream.h"
 
 enum { MAX_LINKS_FOLLOWED = 16, MAX_ENTRIES_WALKED = 1000000 };
 
@@ -19,6 +21,7 @@ typedef struct node {
 struct sw_git_commit {
     const sw_git_library *git;
     sw_arena *arena;
+    sw_git_clone clone;
     git_odb *objects;
     git_repository *repository;
     char id[SW_GIT_COMMIT_LENGTH + 1];
@@ -69,16 +72,16 @@ static bool peel(sw_git_commit *commit, const char *id, sw_error **err)
     return found || sw_git_library_error(git, err);
 }
 
-bool sw_git_commit_open(sw_arena *arena, const char *objects_dir, const char *id, sw_git_commit **out, sw_error **err)
+bool sw_git_commit_open(sw_arena *arena, const sw_git_clone *clone, const char *id, sw_git_commit **out, sw_error **err)
 {
     const sw_git_library *git = sw_git_library_load(err);
     if (!git)
         return false;
     sw_git_commit *commit = sw_arena_own(arena, SW_ARENA_NEW(arena, sw_git_commit), commit_release);
-    *commit = (sw_git_commit){.git = git, .arena = arena};
+    *commit = (sw_git_commit){.git = git, .arena = arena, .clone = *clone};
     *out = commit;
     /* Objects alone make a repository with no configuration, attributes or replacements. */
-    if (git->git_odb_open(&commit->objects, objects_dir) != 0 ||
+    if (git->git_odb_open(&commit->objects, sw_path_join(arena, clone->git_dir, "objects")) != 0 ||
         git->git_repository_wrap_odb(&commit->repository, commit->objects) != 0)
         return sw_git_library_error(git, err);
     return peel(commit, id, err) || sw_error_wrap(err, "cannot read the commit %s", id);
@@ -120,15 +123,24 @@ static bool read_folder(sw_git_commit *commit, node *folder, sw_error **err)
     return true;
 }
 
+static bool measure_blob(sw_git_commit *commit, const node *file, size_t max_bytes, size_t *size, sw_error **err)
+{
+    git_object_t type;
+    if (commit->git->git_odb_read_header(size, &type, commit->objects, &file->id) != 0)
+        return sw_git_library_error(commit->git, err);
+    return *size <= max_bytes ||
+           sw_error_refuse(err, "too_large", "`%s` is larger than %s", file->name, sw_size_text(max_bytes).text);
+}
+
+static bool load_blob(sw_git_commit *commit, const node *file, git_odb_object **out, sw_error **err)
+{
+    return commit->git->git_odb_read(out, commit->objects, &file->id) == 0 || sw_git_library_error(commit->git, err);
+}
+
 static bool read_blob(sw_git_commit *commit, const node *file, size_t max_bytes, git_odb_object **out, sw_error **err)
 {
     size_t size;
-    git_object_t type;
-    if (commit->git->git_odb_read_header(&size, &type, commit->objects, &file->id) != 0)
-        return sw_git_library_error(commit->git, err);
-    if (size > max_bytes)
-        return sw_error_refuse(err, "too_large", "`%s` is larger than %s", file->name, sw_size_text(max_bytes).text);
-    return commit->git->git_odb_read(out, commit->objects, &file->id) == 0 || sw_git_library_error(commit->git, err);
+    return measure_blob(commit, file, max_bytes, &size, err) && load_blob(commit, file, out, err);
 }
 
 static sw_str blob_bytes(const sw_git_commit *commit, git_odb_object *blob)
@@ -217,12 +229,19 @@ static bool visit_file(tree_walk *walk, const node *file, sw_error **err)
     if (!file || file->mode == GIT_FILEMODE_COMMIT)
         return sw_tree_refuse_irregular(path, file ? "a git submodule" : "a symbolic link to nothing in the repository",
                                         err);
-    git_odb_object *blob;
-    if (!read_blob(walk->commit, file, SW_GIT_MAX_FILE_BYTES, &blob, err))
+    size_t size;
+    if (!measure_blob(walk->commit, file, SW_GIT_MAX_FILE_BYTES, &size, err))
         return false;
-    const sw_str bytes = blob_bytes(walk->commit, blob);
-    sw_tree_file visited = {
-        .path = path, .size = bytes.length, .executable = file->mode == GIT_FILEMODE_BLOB_EXECUTABLE, .bytes = bytes};
+    sw_tree_file visited = {.path = path, .size = size, .executable = file->mode == GIT_FILEMODE_BLOB_EXECUTABLE};
+    if (size > SW_GIT_LARGE_FILE_BYTES) {
+        char id[SW_GIT_COMMIT_LENGTH + 1];
+        walk->commit->git->git_oid_tostr(id, sizeof id, &file->id);
+        return sw_git_stream_visit(&walk->commit->clone, id, visited, walk->visitor, err);
+    }
+    git_odb_object *blob;
+    if (!load_blob(walk->commit, file, &blob, err))
+        return false;
+    visited.bytes = blob_bytes(walk->commit, blob);
     const bool done = walk->visitor->visit(walk->visitor->user, &visited, err);
     walk->commit->git->git_odb_object_free(blob);
     return done;

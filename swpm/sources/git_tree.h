@@ -1,6 +1,7 @@
 /* The files of one fetched commit, read from its objects, so that no filter or setting touches their bytes. */
 #pragma once
 #include "format/tree.h"
+#include "swpm/sources/git_program.h"
 
 enum { SW_GIT_MAX_FOLDERS = 100000, SW_GIT_MAX_FILE_BYTES = 256 << 20 };
 
@@ -11,8 +12,8 @@ typedef struct {
     sw_strings files, folders;
 } sw_folder_listing;
 
-/* `id` names a commit or a tag of one. *out and all that comes from it belong to the arena. */
-SW_MUST_CHECK bool sw_git_commit_open(sw_arena *arena, const char *objects_dir, const char *id, sw_git_commit **out,
+/* `id` names a commit or a tag of one. Copies `clone`. *out and all that comes from it belong to the arena. */
+SW_MUST_CHECK bool sw_git_commit_open(sw_arena *arena, const sw_git_clone *clone, const char *id, sw_git_commit **out,
                                       sw_error **err);
 const char *sw_git_commit_id(const sw_git_commit *commit);
 

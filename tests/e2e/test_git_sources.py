@@ -234,9 +234,10 @@ def test_a_mirror_stands_in_for_git_and_is_not_believed(user, new_user):
 
 
 @pytest.mark.unsanitized
-@pytest.mark.parametrize("megabytes", [50, pytest.param(200, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("megabytes", [64, pytest.param(200, marks=pytest.mark.slow)])
 def test_a_large_skill_is_never_held_in_memory_by_swpm_or_git(user, megabytes):
-    parts = {f"parts/{number}": os.urandom(250_000) for number in range(4 * megabytes)}
+    parts = {f"parts/{number}": os.urandom(250_000) for number in range(2 * megabytes)}
+    parts["the other half"] = b"#!" + os.urandom(500_000 * megabytes)
     user.git("config", "--global", "core.compression", "0")
     repo = Repo(user, {"SKILL.md": skill_md("big"), **parts})
     repo.git("repack", "-adq", "--window=0")
@@ -254,7 +255,7 @@ def test_a_large_skill_is_never_held_in_memory_by_swpm_or_git(user, megabytes):
     peaks["publish"] = peak("publish", repo.url, "--version", "1.0.0")
     user.swpm("registry", "set", "team", "--mirror", mirror)
     peaks["from the mirror"] = peak("install", "--offline", without=[prefix, cache])
-    assert max(peaks.values()) < 45, peaks
+    assert max(peaks.values()) < 40, peaks
     assert snapshot(user.which("big")) == snapshot(repo.folder)
 
 
