@@ -32,10 +32,21 @@ void sw_base64_encode(sw_str bytes, sw_buf *out)
     sw_buf_set_length(out, out->length + size - 1);
 }
 
+/* libsodium 1.0.18 reads every byte beyond ASCII as the last digit. */
+static bool is_ascii(sw_str text)
+{
+    unsigned char all = 0;
+    for (size_t i = 0; i < text.length; i++)
+        all |= (unsigned char)text.data[i];
+    return all < 0x80;
+}
+
 bool sw_base64_decode(sw_str text, sw_buf *out)
 {
     static const int variants[] = {sodium_base64_VARIANT_ORIGINAL, sodium_base64_VARIANT_URLSAFE,
                                    sodium_base64_VARIANT_URLSAFE_NO_PADDING};
+    if (!is_ascii(text))
+        return false;
     unsigned char *room = (unsigned char *)sw_buf_reserve(out, text.length);
     for (size_t i = 0, length; i < SW_COUNT(variants); i++) {
         if (sodium_base642bin(room, text.length, text.data ? text.data : "", text.length, NULL, &length, NULL,
@@ -51,7 +62,7 @@ bool sw_base64_decode(sw_str text, sw_buf *out)
 bool sw_base64_decode_exact(sw_str text, void *out, size_t length)
 {
     size_t decoded;
-    return text.length &&
+    return text.length && is_ascii(text) &&
            sodium_base642bin(out, length, text.data, text.length, NULL, &decoded, NULL,
                              sodium_base64_VARIANT_ORIGINAL) == 0 &&
            decoded == length;
