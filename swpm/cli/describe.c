@@ -8,6 +8,8 @@ static const char *state_name(const sw_installed *skill)
         return "unreadable";
     if (skill->status.state != SW_RELEASE_LIVE)
         return sw_release_state_name(skill->status.state);
+    if (skill->drift)
+        return "not_as_locked";
     return skill->takes_over && !skill->takeover_allowed ? "takeover" : "ok";
 }
 

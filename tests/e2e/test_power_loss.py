@@ -75,7 +75,6 @@ def test_a_project_is_old_or_new_and_the_next_install_restores_its_files(disk, u
         user.swpm("audit")
 
 
-@pytest.mark.xfail(reason="not yet recovered from")
 def test_a_first_install_from_the_embedded_registry_can_be_repeated_and_run(user, each_cut):
     for _ in each_cut("install", "sanctions-screen@1.2", "--agent", "claude-code"):
         user.swpm("install", "sanctions-screen@1.2", "--agent", "claude-code")
@@ -98,7 +97,6 @@ def test_an_acknowledged_publication_survives(user, each_cut):
 
 
 @pytest.mark.parametrize("registry", ["local", "team"])
-@pytest.mark.xfail(reason="not yet recovered from")
 def test_a_folder_registry_serves_its_owner_with_no_step_in_between(user, each_cut, registry):
     if registry == "team":
         user.new_registry()
@@ -116,7 +114,6 @@ def test_a_key_is_whole_or_absent(user, each_cut):
         user.swpm("build", skill)
 
 
-@pytest.mark.xfail(reason="not yet recovered from")
 def test_a_rotation_never_hands_names_to_a_key_that_is_lost(user, each_cut):
     registry = user.new_registry()
     user.publish("pdf")
@@ -130,14 +127,14 @@ def test_a_rotation_never_hands_names_to_a_key_that_is_lost(user, each_cut):
 
 
 @pytest.mark.parametrize("name", ["folder", "stick.tar"])
-@pytest.mark.xfail(reason="not yet recovered from")
 def test_the_next_run_completes_a_mirror(user, each_cut, name):
     registry, mirror = user.new_registry(), user.folder / name
     user.publish("old")
     user.swpm("mirror", "team", mirror)
     user.publish("new", files={"data": os.urandom(300_000)})
+    packages = snapshot(registry / "packages")
     for succeeded in each_cut("mirror", "team", mirror):
         if not succeeded:
             user.swpm("mirror", "team", mirror)
         user.swpm("mirror", mirror, "copy")
-        assert snapshot(user.project / "copy/packages") == snapshot(registry / "packages")
+        assert snapshot(user.project / "copy/packages") == packages

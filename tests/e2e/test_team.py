@@ -48,6 +48,16 @@ def test_a_copy_that_a_pull_has_changed_is_no_edit(user, teammate, command, guid
     assert (path.read_text() if path.exists() else None) == ("mine" if edited else guide)
 
 
+def test_which_names_no_folder_that_the_lock_has_moved_away_from(user, teammate):
+    teammate.swpm("install")
+    user.publish("acme/pdf", "1.1.0")
+    user.swpm("update")
+    commit(user)
+    teammate.git("pull", "-q")
+    assert "`swpm install`" in teammate.swpm("which", "pdf", status=3).stderr
+    assert teammate.swpm("list", "--json").json[0]["state"] == "not_as_locked"
+
+
 def test_an_update_in_a_fresh_clone_shows_its_publisher_and_what_it_asks_for(user, teammate):
     user.swpm("key", "rotate")
     user.publish("acme/pdf", "1.1.0", permissions={"network": True})

@@ -9,7 +9,7 @@ static bool which_run(void *invocation, sw_error **err)
     if (!sw_inventory_open(cli->project, &inventory, err) ||
         !sw_inventory_find(inventory, cli_operand(cli, 0), &skill, err))
         return false;
-    if (skill->status.state == SW_RELEASE_REVOKED)
+    if (skill->status.state == SW_RELEASE_REVOKED || skill->drift)
         return sw_installed_is_offered(skill, err);
     if (cli->json)
         cli_print_json(cli, cli_installed_to_json(skill));
