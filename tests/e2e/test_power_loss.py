@@ -26,23 +26,29 @@ def user(disk):
 
 
 @pytest.fixture(params=[False, True], ids=["names-lost", "names-survive"])
-def each_cut(request, disk, user):
-    """Yields after a cut at each decisive call of a command, and at its end: whether the command had succeeded."""
+def each_cut_of(request, disk):
+    """Yields after a cut at each decisive call of a program, and at its end: whether it had succeeded. `run` starts it
+    under strace with the options that it is given."""
 
-    def cuts(*arguments):
+    def cuts(run):
         def traced(*options):
             disk.restore()
-            ended = under_strace(user, options, arguments)
+            ended = run(options)
             disk.cut_power(names_survive=request.param)
             return ended
 
         disk.save()
-        for ended in sweep(traced, DECISIVE_CALLS, "signal=KILL", user.folder, at_least=1):
-            yield ended.status == 0
+        for _ in sweep(traced, DECISIVE_CALLS, "signal=KILL", disk.folder, at_least=1):
+            yield False
         assert traced("-o", os.devnull).status == 0
         yield True
 
     return cuts
+
+
+@pytest.fixture
+def each_cut(user, each_cut_of):
+    return lambda *arguments: each_cut_of(lambda options: under_strace(user, options, arguments))
 
 
 @pytest.mark.parametrize("names_survive, found", [(False, None), (True, "")])
@@ -54,6 +60,19 @@ def test_the_disk_loses_what_was_not_synced_and_keeps_what_was(disk, names_survi
     disk.cut_power(names_survive=names_survive)
     assert (disk.folder / "synced").read_text() == "kept\n"
     assert (unsynced.read_text() if unsynced.exists() else None) == found
+
+
+def test_installed_files_that_come_back_empty_are_noticed_and_restored(disk, user):
+    user.new_registry()
+    user.publish("tool", files={"main.py": "print('{}')"})
+    disk.save()
+    user.swpm("install", "tool", "--agent", "claude-code")
+    installed = visible_state(user)
+    disk.cut_power(names_survive=True)
+    assert [path.read_text() for path in user.project.glob(".*/skills/tool/SKILL.md")] == ["", ""]
+    assert user.swpm("run", "tool", status=None).status in (1, 3)
+    user.swpm("install")
+    assert visible_state(user) == installed and user.swpm("run", "tool").json == {}
 
 
 @pytest.mark.parametrize("command", ["install csv", "update", "remove pdf"])
@@ -94,6 +113,29 @@ def test_an_acknowledged_publication_survives(user, each_cut):
         user.swpm("publish", *folders)
         user.swpm("install", "a", "b")
         assert user.registry("check", registry, "--json").json["repaired"] == []
+
+
+def test_a_server_that_loses_power_within_a_commit_never_signs_two_logs(disk, user, each_cut_of):
+    author, registry = wire.Key(), wire.Registry.init(disk.folder / "skills", "--open")
+    assert registry.publish(author, wire.release(author, "pdf")) == "ok"
+    body = wire.Requests.following(registry.directory).publish(author, wire.release(author, "mail"))
+    checkpoint, old, new = registry.directory / "checkpoint", ["pdf@1.0.0"], ["pdf@1.0.0", "mail@1.0.0"]
+    served = set()
+
+    def submit(options):
+        served.clear()
+        request = wire.cgi_environment(registry.directory, len(body))
+        ended = user.run("strace", "-qq", *options, wire.PROGRAM, env=request, input=os.fsdecode(body), status=None)
+        served.add(checkpoint.read_text())
+        return ended
+
+    before = checkpoint.read_text()
+    for succeeded in each_cut_of(submit):
+        registry.admin("refresh")
+        assert wire.published(registry.directory) in ([new] if succeeded else [old, new])
+        assert served <= {before, checkpoint.read_text()}
+        assert registry.post(body) == "ok"
+        registry.verify()
 
 
 @pytest.mark.parametrize("registry", ["local", "team"])

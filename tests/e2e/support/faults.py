@@ -36,7 +36,7 @@ def sweep(traced, calls, fault, start, at_least=4):
     for name, number in points:
         print(f"{fault} at {name} {number}")
         yield traced("-o", os.devnull, "-e", f"trace={name}", "-e", f"inject={name}:{fault}:when={number}")
-    print(f"survived {len(points)} points")
+    print(f"survived {len(points)} points: {fault}")
 
 
 def under_strace(user, options, arguments):
