@@ -2,7 +2,7 @@
 #include "format/support/map.h"
 #include "format/yaml.h"
 #include "swpm/sources/git_refs.h"
-#include "swpm/sources/import.h"
+#include "swpm/sources/import_formats.h"
 #include "swpm/sources/spec.h"
 
 enum { NEWEST_LOCK_VERSION = 2 };

@@ -4,7 +4,7 @@
 #include "format/support/file.h"
 #include "format/support/map.h"
 #include "format/tree.h"
-#include "swpm/sources/import.h"
+#include "swpm/sources/import_formats.h"
 
 enum { NEWEST_VERSION = 3 }; /* 1 in a project, 3 in the user's home. */
 
