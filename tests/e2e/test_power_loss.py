@@ -5,7 +5,7 @@ import os
 import pytest
 from support import registry_wire as wire
 from support.disk import mounted_disk
-from support.faults import sweep, under_strace
+from support.faults import project_with_an_update, sweep, under_strace
 from support.user import User, snapshot, visible_state, write_files, write_skill
 
 pytestmark = [pytest.mark.slow, pytest.mark.unsanitized]
@@ -77,12 +77,7 @@ def test_installed_files_that_come_back_empty_are_noticed_and_restored(disk, use
 
 @pytest.mark.parametrize("command", ["install csv", "update", "remove pdf"])
 def test_a_project_is_old_or_new_and_the_next_install_restores_its_files(disk, user, each_cut, command):
-    user.new_registry()
-    user.publish("pdf", files={"docs/a.md": "one"})
-    write_files(user.project, {"swpm.yaml": "# ours\n", ".claude/skills/mine/SKILL.md": "by hand"})
-    user.swpm("install", "pdf")
-    user.publish("pdf", "1.1.0", files={"docs/b.md": "two"})
-    user.publish("csv")
+    project_with_an_update(user)
     disk.save()
     old = visible_state(user)
     user.swpm(*command.split())

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from support import servers
-from support.faults import CLIENT_SWEEPS, each_fault
+from support.faults import CLIENT_SWEEPS, each_fault, project_with_an_update
 from support.user import BIN, BUILD, User, snapshot, visible_state, write_files, write_skill
 
 pytestmark = pytest.mark.unsanitized
@@ -20,15 +20,7 @@ pytestmark = pytest.mark.unsanitized
 
 @pytest.fixture
 def project(user):
-    """`pdf` is installed for an agent, beside a hand-made skill; a newer `pdf`, and `csv`, are published."""
-    user.new_registry()
-    user.publish("pdf", files={"docs/a.md": "one"})
-    write_files(user.project, {"swpm.yaml": "# ours\n", ".claude/skills/mine/SKILL.md": "by hand"})
-    user.swpm("install", "pdf")
-    user.publish("pdf", "1.1.0", files={"docs/b.md": "two"})
-    user.publish("csv")
-    shutil.rmtree(user.folder / "sources")
-    return user.project
+    return project_with_an_update(user)
 
 
 def count_receipts(user):

@@ -7,6 +7,7 @@ import signal
 from collections import Counter
 
 import pytest
+from support.user import write_files
 
 CHANGING_CALLS = "write,rename,renameat,renameat2,linkat,mkdirat,unlinkat,ftruncate,fsync,fdatasync,syncfs"
 ALL_CALLS = "%file,%desc"
@@ -57,3 +58,15 @@ def each_fault(user, calls, fault, *arguments):
     for ended in sweep(traced, calls, fault, user.folder):
         assert ended.status in (0, 1, 3, -signal.SIGKILL, -signal.SIGINT), ended.text
         yield ended
+
+
+def project_with_an_update(user):
+    """`pdf` is installed for an agent, beside a hand-made skill; a newer `pdf`, and `csv`, are published."""
+    user.new_registry()
+    user.publish("pdf", files={"docs/a.md": "one"})
+    write_files(user.project, {"swpm.yaml": "# ours\n", ".claude/skills/mine/SKILL.md": "by hand"})
+    user.swpm("install", "pdf")
+    user.publish("pdf", "1.1.0", files={"docs/b.md": "two"})
+    user.publish("csv")
+    shutil.rmtree(user.folder / "sources")
+    return user.project
