@@ -79,7 +79,7 @@ static bool review_item(sw_job *job, sw_inventory *inventory, sw_item *item, sw_
     sw_installed *winner = skill->hidden_by ? skill->hidden_by : skill;
     if (job->options->allow_shadow && winner->takes_over && !winner->takeover_allowed && is_within_reach(job, item)) {
         winner->takeover_allowed = true;
-        SW_PUSH(job->arena, &job->shadows_to_allow, winner->name);
+        SW_PUSH(job->arena, &job->shadows_to_allow, sw_arena_text(job->arena, winner->name));
     }
     item->revoked = skill->status.state == SW_RELEASE_REVOKED;
     SW_AUTO(sw_error) refusal = NULL;
@@ -113,7 +113,7 @@ static void review_other_takeovers(sw_job *job, const sw_inventory *inventory)
             sw_installed_is_offered(winner, &refusal))
             continue;
         if (job->options->allow_shadow && sw_job_is_about(job, winner->name))
-            SW_PUSH(job->arena, &job->shadows_to_allow, winner->name);
+            SW_PUSH(job->arena, &job->shadows_to_allow, sw_arena_text(job->arena, winner->name));
         else
             sw_context_warn(job->context, "%s; %s", refusal->messages[0], refusal->hint ? refusal->hint : "");
     }
