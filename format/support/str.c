@@ -2,18 +2,6 @@
 #include "format/support/str.h"
 #include <strings.h>
 
-sw_str sw_str_from(const char *text)
-{
-    return text ? (sw_str){text, strlen(text)} : SW_STR("");
-}
-
-sw_str sw_str_slice(sw_str str, size_t start, size_t end)
-{
-    end = SW_MIN(end, str.length);
-    start = SW_MIN(start, end);
-    return str.data ? (sw_str){str.data + start, end - start} : SW_STR("");
-}
-
 static bool is_space(char byte)
 {
     return byte == ' ' || (byte >= '\t' && byte <= '\r');
@@ -33,16 +21,6 @@ char *sw_str_dup(sw_str str)
 {
     char *copy = sw_alloc(str.length + 1);
     return str.length ? memcpy(copy, str.data, str.length) : copy;
-}
-
-bool sw_str_equal(sw_str a, sw_str b)
-{
-    return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
-}
-
-bool sw_str_is(sw_str str, const char *text)
-{
-    return sw_str_equal(str, sw_str_from(text));
 }
 
 bool sw_str_is_ignoring_case(sw_str str, const char *text)

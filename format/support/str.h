@@ -10,13 +10,33 @@ typedef struct {
 #define SW_STR(literal) ((sw_str){"" literal, sizeof(literal) - 1})
 #define SW_STR_ARG(str) (int)(str).length, (str).data /* For "%.*s". */
 
-sw_str sw_str_from(const char *text);                      /* NULL gives the empty slice. */
-sw_str sw_str_slice(sw_str str, size_t start, size_t end); /* Both are clamped to the length. */
-sw_str sw_str_trim(sw_str str);                            /* ASCII white space. */
-char *sw_str_dup(sw_str str);                              /* The caller frees it. */
+/* NULL gives the empty slice. */
+static inline sw_str sw_str_from(const char *text)
+{
+    return text ? (sw_str){text, strlen(text)} : SW_STR("");
+}
 
-bool sw_str_equal(sw_str a, sw_str b);
-bool sw_str_is(sw_str str, const char *text);
+/* Both ends are clamped to the length. */
+static inline sw_str sw_str_slice(sw_str str, size_t start, size_t end)
+{
+    end = SW_MIN(end, str.length);
+    start = SW_MIN(start, end);
+    return str.data ? (sw_str){str.data + start, end - start} : SW_STR("");
+}
+
+static inline bool sw_str_equal(sw_str a, sw_str b)
+{
+    return a.length == b.length && (a.length == 0 || memcmp(a.data, b.data, a.length) == 0);
+}
+
+static inline bool sw_str_is(sw_str str, const char *text)
+{
+    return sw_str_equal(str, sw_str_from(text));
+}
+
+sw_str sw_str_trim(sw_str str); /* ASCII white space. */
+char *sw_str_dup(sw_str str);   /* The caller frees it. */
+
 bool sw_str_is_ignoring_case(sw_str str, const char *text); /* ASCII letters only. */
 int sw_str_compare(sw_str a, sw_str b);                     /* By bytes. */
 bool sw_str_starts_with(sw_str str, const char *prefix);
