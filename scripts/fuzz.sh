@@ -25,7 +25,7 @@ for target in "${targets[@]}"; do
     mkdir -p "${corpora[0]}" build-fuzz/findings
     log=build-fuzz/$target.log
     if "build-fuzz/fuzz/${target}_fuzz" "$length" -print_final_stats=1 \
-        -artifact_prefix="build-fuzz/findings/$target-" "${corpora[@]}" 2>"$log"; then
+        -artifact_prefix="build-fuzz/findings/$target-" "${corpora[@]}" &>"$log"; then
         echo "$target: $(grep -E '^Done ' "$log")"
     else
         status=1
