@@ -33,14 +33,17 @@ static bool sync_path(void *user, size_t index, size_t worker, sw_error **err)
     return (fd >= 0 && fsync(fd) == 0) || sw_error_set_errno(err, errno, "cannot sync `%s`", path);
 }
 
-/* Copies are checked after a restart, but swpm.yaml and the lock must never come back empty. */
+/* Copies are checked after a restart, but swpm.yaml and the lock must not lose their text. A first lock has none
+ * to lose: should it come back empty, that is the project as it was. */
 static bool sync_plan(sw_project *project, const sw_moves *moves, sw_error **err)
 {
+    const sw_digest of_nothing = sw_sha256(SW_STR(""));
+    const bool all = sw_moves_must_outlast_power_loss(moves);
     sw_strings paths = {0};
     SW_EACH (move, moves)
-        if (move->replaces)
+        if (move->replaces && (all || !sw_equal(move->replaces, sw_digest_hex(&of_nothing).text)))
             SW_PUSH(project->arena, &paths, move->staged);
-    if (sw_moves_must_outlast_power_loss(moves)) {
+    if (all) {
         SW_PUSH(project->arena, &paths, journal_path(project));
         SW_PUSH(project->arena, &paths, project->prefix);
     }
