@@ -52,6 +52,8 @@ static void fold_known_keys(loader *load, json_t *keys, const char *file)
     json_t *value;
     void *next;
     json_object_foreach_safe (keys, next, key, value) {
+        if (sw_strings_contain(&(sw_strings){(const char **)known, SW_COUNT(known)}, key))
+            continue;
         SW_AUTO_FREE char *spelling = sw_strdup(key);
         for (char *c = strchr(spelling, '-'); c; c = strchr(c, '-'))
             *c = '_';

@@ -1,8 +1,9 @@
 /* The least that an install can do, for the benchmark to measure against.
  *
- *     floor stat LIST               stats each listed path, on all cores
- *     floor fetch LIST              loads libcurl and fetches each listed URL, over one connection
- *     floor unpack LIST OUT [CACHE] hashes, verifies, caches, inflates and writes each listed package, on all cores */
+ *     floor stat LIST                stats each listed path, on all cores
+ *     floor fetch LIST               loads libcurl and fetches each listed URL
+ *     floor unpack LIST OUT [CACHE]  hashes, verifies, caches, inflates and writes each listed package, on all cores
+ *     floor download LIST OUT CACHE  both: unpacks each listed URL as it arrives */
 #include "format/support/file.h"
 #include "format/support/pages.h"
 #include "format/support/parallel.h"
@@ -12,10 +13,11 @@
 #include "swpm/sources/curl_library.h"
 #include <stdio.h>
 
-enum { PATHS_PER_JOB = 64, TWO_THREADS_BYTES = 1 << 20 };
+enum { PATHS_PER_JOB = 64, TWO_THREADS_BYTES = 1 << 20, CONNECTIONS = 4, MAX_BACKLOG = 6 };
 
 typedef struct {
     sw_strings lines;
+    sw_body *downloads; /* One for each line, if they are URLs. */
     int out_fd, cache_fd;
     sw_package_reader *readers[SW_MAX_WORKERS];
 } floor_job;
@@ -30,26 +32,51 @@ static bool stat_some(void *user, size_t index, size_t worker, sw_error **err)
     return true;
 }
 
-static size_t discard(const char *bytes, size_t size, size_t count, void *user)
+static size_t receive(const char *bytes, size_t size, size_t count, void *body)
 {
-    (void)bytes, (void)user;
-    return size * count;
+    return sw_body_append(body, (sw_str){bytes, size * count}, NULL, NULL) ? size * count : 0;
 }
 
-static bool fetch_all(const floor_job *job, sw_error **err)
+static void request(const sw_curl *curl, CURLM *multi, CURL *easy, const floor_job *job, size_t index)
+{
+    curl->curl_easy_setopt(easy, CURLOPT_URL, job->lines.items[index]);
+    curl->curl_easy_setopt(easy, CURLOPT_FAILONERROR, 1L);
+    curl->curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl->curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, 96L * 1024);
+    curl->curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive);
+    curl->curl_easy_setopt(easy, CURLOPT_WRITEDATA, &job->downloads[index]);
+    curl->curl_easy_setopt(easy, CURLOPT_PRIVATE, &job->downloads[index]);
+    curl->curl_multi_add_handle(multi, easy);
+}
+
+/* With no pool to hand them to, one after the other over one connection. */
+static bool fetch_all(const floor_job *job, sw_pool *pool, sw_error **err)
 {
     const sw_curl *curl = sw_curl_load(err);
-    CURL *easy = curl ? curl->curl_easy_init() : NULL;
-    CURLM *multi = easy ? curl->curl_multi_init() : NULL;
-    for (size_t i = 0; multi && i < job->lines.count; i++) {
-        curl->curl_easy_setopt(easy, CURLOPT_URL, job->lines.items[i]);
-        curl->curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, discard);
-        curl->curl_multi_add_handle(multi, easy);
-        for (int running = 1; curl->curl_multi_perform(multi, &running) == CURLM_OK && running;)
+    if (!curl)
+        return false;
+    CURLM *multi = curl->curl_multi_init();
+    size_t asked = 0, arrived = 0;
+    while (asked < SW_MIN(job->lines.count, pool ? CONNECTIONS : 1U))
+        request(curl, multi, curl->curl_easy_init(), job, asked++);
+    for (int count; arrived < job->lines.count && curl->curl_multi_perform(multi, &count) == CURLM_OK;) {
+        const size_t before = arrived;
+        for (const CURLMsg *message; (message = curl->curl_multi_info_read(multi, &count)); arrived++) {
+            CURL *easy = message->easy_handle;
+            if (message->data.result != CURLE_OK)
+                return sw_error_set(err, "%s", curl->curl_easy_strerror(message->data.result));
+            sw_body *body = NULL;
+            curl->curl_easy_getinfo(easy, CURLINFO_PRIVATE, &body);
+            curl->curl_multi_remove_handle(multi, easy);
+            if (asked < job->lines.count)
+                request(curl, multi, easy, job, asked++);
+            if (pool && sw_pool_submit(pool, (size_t)(body - job->downloads)) && sw_pool_backlog(pool) > MAX_BACKLOG)
+                sw_pool_help(pool);
+        }
+        if (arrived == before)
             curl->curl_multi_poll(multi, NULL, 0, 1000, NULL);
-        curl->curl_multi_remove_handle(multi, easy);
     }
-    return multi != NULL;
+    return arrived == job->lines.count;
 }
 
 typedef struct {
@@ -79,9 +106,9 @@ static bool unpack_one(void *user, size_t index, size_t worker, sw_error **err)
 {
     floor_job *job = user;
     SW_AUTO(sw_arena) arena = sw_arena_new();
-    SW_AUTO_BODY sw_body body = {0};
+    SW_AUTO_BODY sw_body body = sw_body_take(&job->downloads[index]);
     bool found;
-    if (!sw_body_open(AT_FDCWD, job->lines.items[index], SW_PACKAGE_MAX_BYTES, true, &body, &found, err))
+    if (!body.size && !sw_body_open(AT_FDCWD, job->lines.items[index], SW_PACKAGE_MAX_BYTES, true, &body, &found, err))
         return false;
     package p = {job->cache_fd, arena, body};
     if (!sw_parallel_for_light(2, body.size > TWO_THREADS_BYTES ? 1 : SIZE_MAX, check, &p, err))
@@ -113,17 +140,22 @@ static bool run(char **arguments, sw_error **err)
         SW_PUSH(arena, &job.lines, sw_arena_str(arena, line));
     if (sw_equal(arguments[0], "stat"))
         return sw_parallel_for_light(job.lines.count / PATHS_PER_JOB + 1, 2, stat_some, &job, err);
+    job.downloads = SW_ARENA_ARRAY(arena, sw_body, job.lines.count);
     if (sw_equal(arguments[0], "fetch"))
-        return fetch_all(&job, err);
-    return open_new_folder(arguments[2], &job.out_fd, err) && open_new_folder(arguments[3], &job.cache_fd, err) &&
-           sw_parallel_for(job.lines.count, unpack_one, &job, err);
+        return fetch_all(&job, NULL, err);
+    if (!open_new_folder(arguments[2], &job.out_fd, err) || !open_new_folder(arguments[3], &job.cache_fd, err))
+        return false;
+    if (sw_equal(arguments[0], "unpack"))
+        return sw_parallel_for(job.lines.count, unpack_one, &job, err);
+    SW_AUTO(sw_pool) pool = sw_pool_new(unpack_one, &job);
+    return fetch_all(&job, pool, err) && sw_pool_finish(pool, err);
 }
 
 int main(int argc, char **argv)
 {
     SW_AUTO(sw_error) err = NULL;
     sw_prefer_steady_heap();
-    if (argc < 3 || (sw_equal(argv[1], "unpack") && argc < 4))
+    if (argc < 3 || (argc < 4 && (sw_equal(argv[1], "unpack") || sw_equal(argv[1], "download"))))
         return SW_USAGE;
     if (run(argv + 1, &err))
         sw_platform_exit(0);

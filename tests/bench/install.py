@@ -18,7 +18,7 @@ from support.user import BUILD, User
 
 ROUND_TRIP_SECONDS = 0.030
 NO_OP_REPEATS = 5
-COLUMNS = ("swpm", "bun", "uv", "pnpm", "floor")
+COLUMNS = ("swpm", "bun", "uv", "pnpm", "floor", "floor with HTTP")
 
 
 class Floor:
@@ -39,13 +39,27 @@ class Floor:
         elif state != "warm" and len(packages) == 1 and packages[0].stat().st_size < 1 << 20:
             tile = max((self.web / "swpm/tile/0/000.p").iterdir())
             files = [self.web / "swpm/head", self.web / "swpm/preview", tile, *packages]
-            self.arguments, lines = ["fetch", "list"], [f"{self.url}/{path.relative_to(self.web)}" for path in files]
+            self.arguments, lines = ["fetch", "list"], self.urls(files)
         else:
             self.arguments, lines = ["unpack", "list", "out/skills", *["out/cache"] * (state != "warm")], packages
         (self.folder / "list").write_text("".join(f"{line}\n" for line in lines))
 
+    def urls(self, files):
+        return [f"{self.url}/{path.relative_to(self.web)}" for path in files]
+
     def run(self, flags=()):
         return timed([BUILD / "tests/floor", *self.arguments], self.cwd, {})
+
+
+class FloorWithHttp(Floor):
+    """Has to download its packages too, as an install with no cache does. It reads no head, index or log."""
+
+    name = "floor with HTTP"
+
+    def prepare(self, state, trash):
+        discard(self.folder / "out", trash)
+        self.cwd, self.arguments = self.folder, ["download", "list", "out/skills", "out/cache"]
+        (self.folder / "list").write_text("\n".join(self.urls(sorted((self.web / "swpm/packages").rglob("*.swpkg")))))
 
 
 def publish(packages, scratch, url, with_peers):
@@ -89,9 +103,12 @@ def measure(case, options):
             kind(scratch / kind.name, url, wanted) for kind in (Swpm, Bun, Uv, Pnpm) if kind.name in options.only
         ]
         floor = [] if is_far else [Floor(scratch / "floor", web, url, installers[0])]
+        online = [FloorWithHttp(scratch / "online", web, url, None)] if floor and len(packages) > 1 else []
         states = [("cold", False), ("restore", False), ("warm", False), ("warm", True), ("no-op", False)]
         for state, copying in states[: 1 if is_far else None]:
-            medians = race(installers + floor, state, copying, options.runs, trash)
+            medians = race(
+                installers + floor + online * (state in ("cold", "restore")), state, copying, options.runs, trash
+            )
             for installer in installers:
                 assert installer.installed_count() >= len(packages), installer.name
             label = f"warm, peers {'copying' if copying else 'linking'}" if state == "warm" else state

@@ -1,53 +1,61 @@
-"""A TCP relay on loopback that makes each round trip take longer, and optionally a connection's handshake too."""
+"""A TCP relay on loopback that makes each round trip take longer, and optionally a connection's handshake too.
 
-import asyncio
+It shares the cores with the installer, so it is written for little work: no streams, no tasks."""
+
+import heapq
+import itertools
 import multiprocessing
+import select
+import socket
 import time
 from contextlib import contextmanager, suppress
 
 LIFETIME_SECONDS = 900
+CHUNK_BYTES = 1 << 18
 
 
-async def _carry(reader, writer, one_way, not_before):
-    queue = asyncio.Queue()
+def _serve(listener, target_port, round_trip, handshake):
+    poller, order = select.epoll(), itertools.count()
+    poller.register(listener, select.EPOLLIN)
+    routes = {}  # By descriptor: the socket, where its bytes go, and when its handshake is over.
+    in_transit = []  # When each piece arrives, and where. An empty one ends its stream.
+    deadline = time.monotonic() + LIFETIME_SECONDS
 
-    async def receive():
+    def accept(now):
+        client, server = listener.accept()[0], socket.socket()
+        server.connect(("127.0.0.1", target_port))
+        for source, target, connected in ((client, server, now + round_trip * handshake), (server, client, 0)):
+            source.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            routes[source.fileno()] = (source, target, connected)
+            poller.register(source, select.EPOLLIN)
+
+    def receive(descriptor, now):
+        source, target, connected = routes[descriptor]
+        data = b""
         with suppress(ConnectionError):
-            while data := await reader.read(1 << 20):
-                queue.put_nowait((max(time.monotonic(), not_before) + one_way, data))
-        queue.put_nowait((0, b""))
+            data = source.recv(CHUNK_BYTES)
+        if not data:
+            poller.unregister(routes.pop(descriptor)[0])
+        heapq.heappush(in_transit, (max(now, connected) + round_trip / 2, next(order), target, data))
 
-    receiving = asyncio.create_task(receive())
-    while (item := await queue.get())[1]:
-        await asyncio.sleep(item[0] - time.monotonic())
-        writer.write(item[1])
-    await receiving
-    writer.close()
-
-
-async def _serve(port, target_port, round_trip, handshake, ready):
-    async def relay(client_reader, client_writer):
-        connected = time.monotonic() + round_trip * handshake
-        reader, writer = await asyncio.open_connection("127.0.0.1", target_port)
-        await asyncio.gather(
-            _carry(client_reader, writer, round_trip / 2, connected), _carry(reader, client_writer, round_trip / 2, 0)
-        )
-
-    async with await asyncio.start_server(relay, "127.0.0.1", port, backlog=1024):
-        ready.set()
-        await asyncio.sleep(LIFETIME_SECONDS)
+    while (now := time.monotonic()) < deadline:
+        while in_transit and in_transit[0][0] <= now:
+            _, _, target, data = heapq.heappop(in_transit)
+            with suppress(OSError):
+                target.sendall(data) if data else target.shutdown(socket.SHUT_WR)
+        # epoll alone would round the wait up to a millisecond.
+        select.select([poller], [], [], max((in_transit[0][0] if in_transit else deadline) - time.monotonic(), 0))
+        for descriptor, _ in poller.poll(0):
+            accept(time.monotonic()) if descriptor == listener.fileno() else receive(descriptor, time.monotonic())
 
 
 @contextmanager
 def delayed(port, target_port, round_trip, handshake):
-    ready = multiprocessing.Event()
-    process = multiprocessing.Process(
-        target=lambda: asyncio.run(_serve(port, target_port, round_trip, handshake, ready))
-    )
-    process.start()
-    try:
-        assert ready.wait(30)
-        yield
-    finally:
-        process.kill()
-        process.join()
+    with socket.create_server(("127.0.0.1", port), backlog=1024) as listener:
+        process = multiprocessing.Process(target=_serve, args=(listener, target_port, round_trip, handshake))
+        process.start()
+        try:
+            yield
+        finally:
+            process.kill()
+            process.join()
