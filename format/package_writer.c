@@ -61,11 +61,6 @@ static bool append_file(int from_fd, int to_fd, sw_error **err)
            sw_error_set_errno(err, errno, "cannot write the package");
 }
 
-static void close_owned(void *fd)
-{
-    sw_auto_close(fd);
-}
-
 bool sw_package_assemble(sw_str envelope, const sw_packed_payload *payload, sw_arena *arena, sw_buf *memory,
                          sw_package_source *out, sw_error **err)
 {
@@ -78,7 +73,7 @@ bool sw_package_assemble(sw_str envelope, const sw_packed_payload *payload, sw_a
     *out = (sw_package_source){0};
     if (!open_nameless_file(&out->fd, err))
         return false;
-    *(int *)sw_arena_own(arena, SW_ARENA_NEW(arena, int), close_owned) = out->fd;
+    sw_fd_own(arena, out->fd);
     return sw_fd_write_all(out->fd, sw_buf_view(memory), err) && append_file(payload->fd, out->fd, err) &&
            sw_fd_write_all(out->fd, sw_buf_view(&payload->tail), err);
 }

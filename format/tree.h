@@ -44,7 +44,7 @@ typedef struct {
     /* For inspecting an installed copy: nothing is left out or refused, and links and devices are listed as irregular.
      * Otherwise `.git`, `.swpm` and `__pycache__` are left out. */
     bool everything;
-    bool (*ignore)(void *user, const char *path, bool is_folder); /* Optional: true leaves it out. */
+    bool (*ignore)(void *user, const char *path, bool is_folder, bool *left_out, sw_error **err); /* Optional. */
     void *user;
 } sw_folder_options;
 

@@ -111,8 +111,7 @@ static bool is_wanted(const folder_walk *walk, const child *item)
     if (!options->everything &&
         (sw_equal(item->name, ".git") || sw_equal(item->name, ".swpm") || sw_equal(item->name, "__pycache__")))
         return false;
-    return walk->visitor->wants(walk->visitor->user, walk->path.data, is_folder) &&
-           !(options->ignore && options->ignore(options->user, walk->path.data, is_folder));
+    return walk->visitor->wants(walk->visitor->user, walk->path.data, is_folder);
 }
 
 static int compare_children(const void *a, const void *b)
@@ -155,6 +154,12 @@ static bool walk_folder(folder_walk *walk, DIR *folder, size_t depth, sw_error *
         sw_buf_set_length(&walk->path, prefix_length);
         sw_buf_add_text(&walk->path, item->name);
         if (!is_wanted(walk, item))
+            continue;
+        const sw_folder_options *options = &walk->tree->options;
+        bool left_out = false;
+        if (options->ignore && !options->ignore(options->user, walk->path.data, item->type == DT_DIR, &left_out, err))
+            return false;
+        if (left_out)
             continue;
         if (!(item->type == DT_DIR ? enter_folder(walk, dirfd(folder), item->name, depth + 1, err)
                                    : visit_file(walk, dirfd(folder), item, err)))

@@ -129,3 +129,13 @@ void sw_error_render(const sw_error *error, bool colour, sw_buf *out)
     if (error->hint)
         render_line(out, "  hint:", colour ? "1;36" : NULL, error->hint);
 }
+
+static void release_owned(void *error)
+{
+    sw_error_free(error);
+}
+
+sw_error *sw_error_own(sw_arena *arena, sw_error *error)
+{
+    return sw_arena_own(arena, error, release_owned);
+}

@@ -3,6 +3,7 @@
  * The lowest layer states the cause and callers wrap it. Every helper returns false, so that it can end a function,
  * and does nothing when `err` is NULL. Messages are lower case, with no full stop and with `names` in backticks. */
 #pragma once
+#include "format/support/arena.h"
 #include "format/support/buf.h"
 #include <jansson.h>
 
@@ -26,6 +27,7 @@ typedef struct sw_error {
 
 void sw_error_free(sw_error *error); /* Accepts NULL. */
 SW_DEFINE_AUTO(sw_error, sw_error_free)
+sw_error *sw_error_own(sw_arena *arena, sw_error *error); /* Frees it with the arena. */
 void sw_error_clear(sw_error **err);
 
 /* Each replaces an earlier *err, which the arguments may still refer to. */

@@ -38,6 +38,18 @@ static bool read_until_end(int fd, size_t expected, size_t max_bytes, sw_buf *ou
     }
 }
 
+static void close_owned(void *fd)
+{
+    sw_auto_close(fd);
+}
+
+int sw_fd_own(sw_arena *arena, int fd)
+{
+    if (fd >= 0)
+        *(int *)sw_arena_own(arena, SW_ARENA_NEW(arena, int), close_owned) = fd;
+    return fd;
+}
+
 bool sw_fd_read_all(int fd, size_t max_bytes, sw_buf *out, sw_error **err)
 {
     return read_until_end(fd, 0, max_bytes, out, err);

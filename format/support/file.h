@@ -10,6 +10,7 @@ SW_MUST_CHECK bool sw_file_read(int dir_fd, const char *path, size_t max_bytes, 
 /* The same, but a missing file sets *found (which may be NULL) to false and is no error. */
 SW_MUST_CHECK bool sw_file_read_optional(int dir_fd, const char *path, size_t max_bytes, sw_buf *out, bool *found,
                                          sw_error **err);
+int sw_fd_own(sw_arena *arena, int fd); /* Closes it with the arena. Returns `fd`, which may be -1. */
 SW_MUST_CHECK bool sw_fd_read_all(int fd, size_t max_bytes, sw_buf *out, sw_error **err); /* Pipes too. */
 SW_MUST_CHECK bool sw_fd_write_all(int fd, sw_str bytes, sw_error **err);
 

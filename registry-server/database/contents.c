@@ -64,20 +64,14 @@ static bool open_noted(const char *path, sw_package_source source, sw_arena *are
     return true;
 }
 
-static void close_package(void *fd)
-{
-    sw_auto_close(fd);
-}
-
 bool contents_open(const database *db, const sw_entry *entry, sw_package_reader *reader, sw_arena *arena,
                    release_contents *out, sw_error **err)
 {
     const sw_registry_path path = sw_package_path(&entry->package_digest);
-    int *fd = sw_arena_own(arena, SW_ARENA_NEW(arena, int), close_package);
-    *fd = openat(db->registry_fd, path.text, O_RDONLY | O_CLOEXEC);
-    if (*fd < 0)
+    const int fd = sw_fd_own(arena, openat(db->registry_fd, path.text, O_RDONLY | O_CLOEXEC));
+    if (fd < 0)
         return sw_error_set_errno(err, errno, "cannot open `%s`", path.text);
-    const sw_package_source source = {.fd = *fd};
+    const sw_package_source source = {.fd = fd};
     const char *note = sw_arena_format(arena, "%s/%s", db->notes_path, sw_digest_hex(&entry->package_digest).text);
     *out = (release_contents){0};
     if (open_noted(note, source, arena, out) && sw_entry_check_release(entry, &out->release, NULL))

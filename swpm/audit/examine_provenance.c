@@ -15,11 +15,6 @@ typedef struct {
     sw_map commits; /* By "COMMIT REPOSITORY". */
 } rebuilder;
 
-static void free_failure(void *error)
-{
-    sw_error_free(error);
-}
-
 static const fetched_commit *fetch_once(rebuilder *r, const sw_provenance *claim)
 {
     const char *key = sw_arena_format(r->arena, "%s %s", claim->commit, claim->repository);
@@ -34,7 +29,7 @@ static const fetched_commit *fetch_once(rebuilder *r, const sw_provenance *claim
     if (!sw_git_source_parse(r->arena, url, &source, &fetched->failure) ||
         !sw_policy_check_git(r->policy, source.host, &fetched->failure) ||
         !sw_collection_open_git(r->context, r->arena, &source, claim->commit, &fetched->collection, &fetched->failure))
-        sw_arena_own(r->arena, fetched->failure, free_failure);
+        sw_error_own(r->arena, fetched->failure);
     return fetched;
 }
 

@@ -6,7 +6,9 @@
 #include "swpm/project/copy.h"
 #include "swpm/project/fields.h"
 #include "swpm/project/fingerprint.h"
+#include "swpm/state/format_version.h"
 #include <errno.h>
+#include <limits.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -118,11 +120,9 @@ static sw_plan read_plan(sw_project *project, sw_fields *fields)
 
 static bool replay(sw_project *project, sw_fields fields, sw_error **err)
 {
-    if (sw_fields_next_line(&fields) != TAG_HEADER || sw_fields_take_number(&fields) > JOURNAL_VERSION) {
-        sw_error_raise(err, SW_FAILED, "newer_format", "`%s` is in a newer format than %d, which this swpm reads",
-                       journal_path(project), JOURNAL_VERSION);
-        return sw_error_hint(err, "upgrade swpm");
-    }
+    const uint64_t version = sw_fields_next_line(&fields) == TAG_HEADER ? sw_fields_take_number(&fields) : INT_MAX;
+    if (!sw_format_version_check(journal_path(project), (long long)version, JOURNAL_VERSION, err))
+        return false;
     const sw_plan plan = read_plan(project, &fields);
     sw_context_note(project->context, "finishing a change that was interrupted");
     return sw_moves_apply(project, &plan.moves, true, err) &&

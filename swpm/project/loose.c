@@ -194,15 +194,14 @@ bool sw_loose_skills_find(sw_context *context, const char *root, const char *fen
     return true;
 }
 
-bool sw_loose_is_tooling(void *user, const char *path, bool is_folder)
+bool sw_loose_is_tooling(void *user, const char *path, bool is_folder, bool *out, sw_error **err)
 {
-    (void)user;
+    (void)user, (void)err;
     static const char *const left_out[] = {".git", ".swpm", ".venv", "__pycache__"};
-
+    *out = false;
     for (size_t i = 0; is_folder && i < SW_COUNT(left_out); i++)
-        if (sw_equal(sw_path_base(path), left_out[i]))
-            return true;
-    return false;
+        *out |= sw_equal(sw_path_base(path), left_out[i]);
+    return true;
 }
 
 bool sw_loose_content_find(sw_context *context, const char *folder, sw_arena *arena, sw_loose_content *out,

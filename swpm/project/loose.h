@@ -30,4 +30,4 @@ SW_MUST_CHECK bool sw_loose_content_find(sw_context *context, const char *folder
                                          sw_loose_content *out, sw_error **err);
 
 /* For sw_folder_options.ignore: the folders that tools leave in a skill, and that are no part of it. */
-bool sw_loose_is_tooling(void *user, const char *path, bool is_folder);
+bool sw_loose_is_tooling(void *user, const char *path, bool is_folder, bool *out, sw_error **err);

@@ -4,6 +4,8 @@
 #include "format/support/path.h"
 #include "format/support/platform.h"
 #include "swpm/project/fields.h"
+#include "swpm/state/format_version.h"
+#include <limits.h>
 
 enum { STATE_VERSION = 1, STATE_MAX_BYTES = 256 << 20 };
 enum { TAG_HEADER = 'v', TAG_SKILL = 's', TAG_COPY = 'c' };
@@ -86,11 +88,9 @@ void sw_prefix_write(const sw_prefix *prefix, sw_buf *out)
 
 static bool parse(sw_fields fields, sw_arena *arena, sw_prefix *prefix, sw_error **err)
 {
-    if (sw_fields_next_line(&fields) != TAG_HEADER || sw_fields_take_number(&fields) != STATE_VERSION) {
-        sw_error_raise(err, SW_FAILED, "newer_format", "`%s` is in a newer format than %d, which this swpm reads",
-                       sw_prefix_state_path(prefix->project, arena), STATE_VERSION);
-        return sw_error_hint(err, "upgrade swpm");
-    }
+    const uint64_t version = sw_fields_next_line(&fields) == TAG_HEADER ? sw_fields_take_number(&fields) : INT_MAX;
+    if (!sw_format_version_check(sw_prefix_state_path(prefix->project, arena), (long long)version, STATE_VERSION, err))
+        return false;
     prefix->believed = true;
     prefix->restarted = !sw_equal(sw_fields_take(&fields), sw_platform_boot_id(arena));
     prefix->inputs = sw_fields_take(&fields);

@@ -55,10 +55,12 @@ static bool pack(sw_context *context, sw_arena *arena, sw_tree *tree, bool is_pi
     SW_AUTO(sw_cache) cache = sw_cache_new(context);
     SW_AUTO_BODY sw_body body = {0};
     sw_file_list files;
-    if (!sw_snapshot_file_write(tree, cache, scratch, &body, &files, err) ||
-        (!is_pinned && !sw_lfs_check(tree, &files, err)))
+    if (!sw_snapshot_file_write(tree, cache, scratch, &body, &files, err))
         return false;
-    snapshot->content = sw_content_digest(&files);
+    const sw_digest content = sw_content_digest(&files);
+    if (!is_pinned && !sw_digest_equal(&content, &snapshot->content) && !sw_lfs_check(tree, &files, err))
+        return false;
+    snapshot->content = content;
     return keep(context, arena, &body, snapshot, err);
 }
 

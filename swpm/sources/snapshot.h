@@ -12,7 +12,8 @@ typedef struct {
     const char *file; /* Its path, which lasts as long as the arena. The same bytes are a mirror's blob. */
 } sw_snapshot;
 
-/* For a skill about to be pinned: packs `tree` into the cache, and sets `content` and `file`. */
+/* For a skill about to be pinned: packs `tree` into the cache, and sets `content` and `file`. On entry,
+ * `content` is the lock's for this name, or zero. */
 SW_MUST_CHECK bool sw_snapshot_take(sw_context *context, sw_arena *arena, sw_tree *tree, sw_snapshot *snapshot,
                                     sw_error **err);
 

@@ -67,15 +67,9 @@ bool sw_survey_load(sw_collection *collection, const char *path, const char *nam
     return true;
 }
 
-static void free_error(void *error)
-{
-    sw_error_free(error);
-}
-
 static void note_unreadable(sw_collection *collection, const char *path, sw_error *why, sw_survey *survey)
 {
-    SW_PUSH(collection->arena, &survey->unreadable,
-            (sw_unreadable_skill){path, sw_arena_own(collection->arena, why, free_error)});
+    SW_PUSH(collection->arena, &survey->unreadable, (sw_unreadable_skill){path, sw_error_own(collection->arena, why)});
 }
 
 static void add_skill(sw_collection *collection, const char *path, sw_survey *survey)

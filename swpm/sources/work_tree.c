@@ -45,11 +45,15 @@ static bool is_tracked(const sw_work_tree *work, const char *path, bool is_folde
                      : work->git->git_index_get_bypath(work->index, path, 0) != NULL;
 }
 
-/* When the rules cannot be read, leaving a file out is the side that leaks nothing. */
-static bool matches_ignore_rule(const sw_work_tree *work, const char *path)
+static bool matches_ignore_rule(const sw_work_tree *work, const char *path, bool *out, sw_error **err)
 {
     int ignored = 0;
-    return work->git && (work->git->git_ignore_path_is_ignored(&ignored, work->repository, path) != 0 || ignored);
+    if (work->git && work->git->git_ignore_path_is_ignored(&ignored, work->repository, path) != 0) {
+        sw_git_library_error(work->git, err);
+        return sw_error_wrap(err, "cannot tell whether git ignores `%s`", path);
+    }
+    *out = ignored;
+    return true;
 }
 
 /* What tools drop into a folder, an earlier `swpm build` among them. */
@@ -105,16 +109,16 @@ static bool has_ignore_rules(const sw_work_tree *work, const char *path)
     return sw_file_exists(AT_FDCWD, file);
 }
 
-bool sw_work_tree_ignores(void *work_tree, const char *path, bool is_folder)
+bool sw_work_tree_ignores(void *work_tree, const char *path, bool is_folder, bool *out, sw_error **err)
 {
     sw_work_tree *work = work_tree;
     /* Outside a repository, the first rules may be those that a tool keeps in a folder of its own. */
-    if (is_folder && !work->git && has_ignore_rules(work, path) && !open_ignore_rules(work, NULL)) {
-        release(work);
-        return true;
-    }
+    if (is_folder && !work->git && has_ignore_rules(work, path) && !open_ignore_rules(work, err))
+        return sw_error_wrap(err, "cannot apply `%s/.gitignore`", path);
     SW_AUTO_FREE char *from_top = sw_format("%s%s%s", work->prefix, path, is_folder ? "/" : "");
-    return !is_tracked(work, from_top, is_folder) && (is_clutter(work, path) || matches_ignore_rule(work, from_top));
+    const bool tracked = is_tracked(work, from_top, is_folder);
+    *out = !tracked && is_clutter(work, path);
+    return tracked || *out || matches_ignore_rule(work, from_top, out, err);
 }
 
 bool sw_work_tree_open(const char *folder, sw_arena *arena, sw_work_tree **out, sw_error **err)
@@ -124,9 +128,11 @@ bool sw_work_tree_open(const char *folder, sw_arena *arena, sw_work_tree **out, 
     *out = work;
     const char *top = find_top(arena, folder);
     if (top) {
-        if (!open_repository(work, top, folder, err))
+        bool ignored = false;
+        if (!open_repository(work, top, folder, err) || (work->prefix[0] && !is_tracked(work, work->prefix, true) &&
+                                                         !matches_ignore_rule(work, work->prefix, &ignored, err)))
             return false;
-        if (!work->prefix[0] || is_tracked(work, work->prefix, true) || !matches_ignore_rule(work, work->prefix))
+        if (!ignored)
             return true;
         release(work);
         work->prefix = "";

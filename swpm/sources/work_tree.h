@@ -8,7 +8,7 @@ typedef struct sw_work_tree sw_work_tree;
  * folder's own .gitignore files count. *out belongs to the arena. */
 SW_MUST_CHECK bool sw_work_tree_open(const char *folder, sw_arena *arena, sw_work_tree **out, sw_error **err);
 /* For sw_folder_options.ignore. A tracked file is never left out. */
-bool sw_work_tree_ignores(void *work_tree, const char *path, bool is_folder);
+SW_MUST_CHECK bool sw_work_tree_ignores(void *work_tree, const char *path, bool is_folder, bool *out, sw_error **err);
 /* Has that leave out the packages of the skill `name` in any folder, and not only at the top. */
 void sw_work_tree_ignore_builds(sw_work_tree *work_tree, const char *name);
 /* Zero without a commit. */

@@ -220,3 +220,10 @@ def test_real_skills_read_as_a_standard_parser_reads_them_and_raise_few_alarms(u
     scan_rules = set(re.findall(r"^rule +(\S+)", (ROOT / "format/data/scan_rules.txt").read_text(), re.M))
     flagged = [result["name"] for result in results if scan_rules & {warning["code"] for warning in result["warnings"]}]
     assert len(flagged) < 0.02 * len(results), flagged
+
+
+def test_ignore_rules_that_cannot_be_applied_stop_the_build(user):
+    folder = write_skill(user.folder / "pdf", version="1.0.0", files={"scripts/.gitignore": "*.log", "scripts/a.sh": "x"})
+    user.ensure_key()
+    assert "scripts/.gitignore" in user.swpm("build", folder, env={"TMPDIR": user.folder / "missing"}, status=1).stderr
+    assert not list(user.folder.rglob("*.swpkg"))

@@ -176,6 +176,7 @@ def test_an_lfs_pointer_that_is_pinned_already_is_restored(user):
     (user.project / "swpm.yaml").write_text(f"skills:\n  a: {{source: '{repo.url}', path: skills/a}}\n")
     (user.project / "swpm.lock").write_text(f"version: 1\nskills:\n  a:\n    {pin}\n")
     user.swpm("install", "--frozen")
+    user.swpm("update")
     assert (user.which("a") / "model.bin").read_text() == pointer
 
 

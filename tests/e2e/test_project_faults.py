@@ -98,6 +98,19 @@ def test_a_journal_of_the_first_format_is_finished(user, project):
     assert user.which("csv").is_dir()
 
 
+@pytest.mark.parametrize("damage", ["emptied in a clone", "deleted"])
+def test_what_only_resembles_power_loss_is_not_replaced(user, project, damage):
+    if damage == "deleted":
+        write_files(project, {".swpm/state": ""})
+        (project / ".claude/skills/pdf/docs/a.md").unlink()
+    else:
+        shutil.rmtree(project / ".swpm")
+        write_files(project, {".claude/skills/pdf/docs/a.md": ""})
+    before = snapshot(project / ".claude")
+    assert "docs/a.md" in user.swpm("install", "--frozen", status=3).stderr
+    assert snapshot(project / ".claude") == before
+
+
 def test_an_agents_copy_that_is_lost_along_with_its_record_is_restored(user, project):
     before = visible_state(user)
     write_files(project, {".swpm/state": "", ".claude/skills/pdf/SKILL.md": ""})

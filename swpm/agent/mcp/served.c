@@ -69,11 +69,13 @@ bool sw_served_open(sw_inventory *inventory, sw_installed *installed, sw_served 
 }
 
 /* A skill that lies in a folder may have its author's secrets beside it. */
-static bool is_withheld(void *user, const char *path, bool is_folder)
+static bool is_withheld(void *user, const char *path, bool is_folder, bool *out, sw_error **err)
 {
+    (void)err;
     const sw_skill *skill = user;
-    return !skill->agent_ready || sw_equal(path, skill->instructions_file) || sw_equal(path, SW_SKILL_FILE) ||
+    *out = !skill->agent_ready || sw_equal(path, skill->instructions_file) || sw_equal(path, SW_SKILL_FILE) ||
            (is_folder ? sw_equal(sw_path_base(path), ".env") : sw_file_holds_secrets(path));
+    return true;
 }
 
 static bool holds_private_key(const char *path, sw_str bytes)

@@ -134,7 +134,7 @@ bool sw_shelf_wants(const sw_job *job, const sw_shelf *shelf, const char *name);
 
 /* recognise.c. A checkout may have other line ends and modes, and still hold nobody's work. */
 bool sw_folder_is_checkout_of(const char *folder, const char *ours);
-/* Files that are empty or missing, and no other change: what power loss leaves of a copy and its record. */
+/* Files that are empty, perhaps some missing, and no other change: what power loss leaves of a copy and its record. */
 bool sw_changes_are_only_losses(const sw_file_changes *changes);
 bool sw_job_is_locked_copy(sw_job *job, const sw_pin *locked, const char *folder);
 /* A recorded copy that git has changed along with the lock, which is no edit. */

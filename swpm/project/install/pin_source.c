@@ -23,10 +23,11 @@ typedef struct {
     sw_strings ours; /* What swpm writes inside the folder, which would otherwise change it with every install. */
 } folder_filter;
 
-static bool is_left_out(void *user, const char *path, bool is_folder)
+static bool is_left_out(void *user, const char *path, bool is_folder, bool *out, sw_error **err)
 {
     const folder_filter *filter = user;
-    return sw_strings_contain(&filter->ours, path) || sw_work_tree_ignores(filter->work_tree, path, is_folder);
+    *out = sw_strings_contain(&filter->ours, path);
+    return *out || sw_work_tree_ignores(filter->work_tree, path, is_folder, out, err);
 }
 
 bool sw_job_open_folder(const sw_job *job, const char *source, sw_arena *arena, sw_tree **out, sw_error **err)
@@ -44,20 +45,13 @@ bool sw_job_open_folder(const sw_job *job, const char *source, sw_arena *arena, 
            sw_tree_open_folder(AT_FDCWD, path, &(sw_folder_options){.ignore = is_left_out, .user = filter}, out, err);
 }
 
-static void close_file(void *fd)
-{
-    sw_auto_close(fd);
-}
-
 bool sw_job_open_package(sw_job *job, const char *source, sw_release *out, sw_error **err)
 {
-    int *fd = SW_ARENA_NEW(job->arena, int);
-    *fd = open(source_path(job, job->arena, source), O_RDONLY | O_CLOEXEC);
-    if (*fd < 0)
+    const int fd = sw_fd_own(job->arena, open(source_path(job, job->arena, source), O_RDONLY | O_CLOEXEC));
+    if (fd < 0)
         return sw_error_set_errno(err, errno, "cannot open `%s`", source);
-    sw_arena_own(job->arena, fd, close_file);
     sw_release_status status;
-    if (!sw_release_open((sw_package_source){.fd = *fd}, job->arena, out, err))
+    if (!sw_release_open((sw_package_source){.fd = fd}, job->arena, out, err))
         return sw_error_wrap(err, "cannot use `%s`", source);
     return sw_registry_memory_status(job->context, out->name, out->version, &out->publisher, job->arena, &status,
                                      err) &&
@@ -111,6 +105,10 @@ static bool pin_git(sw_job *job, sw_collection *collection, const sw_found_skill
     item->snapshot = SW_ARENA_NEW(job->arena, sw_snapshot);
     *item->snapshot = (sw_snapshot){.name = found->skill->name, .source = target->source, .commit = target->commit};
     item->snapshot->source.path = found->path;
+    const sw_pin *locked = sw_lock_find(&job->old_lock, found->skill->name);
+    sw_digest locked_content;
+    if (locked && sw_content_digest_parse(sw_str_from(locked->content), &locked_content))
+        item->snapshot->content = locked_content;
     SW_AUTO(sw_tree) tree = NULL;
     if (!sw_collection_tree(collection, found->path, &tree, err) ||
         !sw_snapshot_take(job->context, job->arena, tree, item->snapshot, err))

@@ -68,7 +68,8 @@ static sw_fate fate_of_stranger(sw_placer *p, const sw_placement *place, const s
     const bool moves = locked && !sw_equal(locked->content, place->item->pin.content);
     if (moves && sw_job_is_locked_copy(job, locked, target))
         return SW_TO_DISCARD;
-    if (!copy->for_agent || place->spot == SW_SPOT_REMNANT || sw_job_may_displace(job, copy))
+    const bool is_ours_after_power_loss = place->spot == SW_SPOT_REMNANT && !job->made_prefix;
+    if (!copy->for_agent || is_ours_after_power_loss || sw_job_may_displace(job, copy))
         return SW_TO_QUARANTINE;
     if (locked && !moves && place->differences.count)
         SW_PUSH(job->arena, &p->altered, sw_copy_changes_line(job->arena, copy, &place->differences));

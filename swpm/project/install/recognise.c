@@ -37,10 +37,13 @@ bool sw_folder_is_checkout_of(const char *folder, const char *ours)
 
 bool sw_changes_are_only_losses(const sw_file_changes *changes)
 {
-    SW_EACH (change, changes)
+    bool any_emptied = false;
+    SW_EACH (change, changes) {
         if (!change->before || (change->after && (change->after->size > 0 || change->after->irregular)))
             return false;
-    return true;
+        any_emptied |= change->after && change->before->size > 0;
+    }
+    return any_emptied;
 }
 
 bool sw_job_is_locked_copy(sw_job *job, const sw_pin *locked, const char *folder)

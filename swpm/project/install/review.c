@@ -3,11 +3,6 @@
 #include "swpm/project/install/job.h"
 #include "swpm/project/shadows.h"
 
-static void release_error(void *error)
-{
-    sw_error_free(error);
-}
-
 static bool is_arriving(const sw_item *item)
 {
     return !item->old || !sw_equal(item->old->pin.content, item->pin.content);
@@ -21,7 +16,7 @@ static bool refuse(sw_job *job, sw_item *item, sw_error **refusal, sw_error **er
     if (job->result->refusal)
         sw_context_warn(job->context, "%s", (*refusal)->messages[0]);
     else
-        job->result->refusal = sw_arena_own(job->arena, SW_STEAL(*refusal), release_error);
+        job->result->refusal = sw_error_own(job->arena, SW_STEAL(*refusal));
     return true;
 }
 
