@@ -72,10 +72,11 @@ static bool is_since(const chain_walk *walk, const sw_receipt_line *line)
     return line->number >= walk->since.number && sw_str_compare(line->time, sw_str_from(walk->since_time.text)) >= 0;
 }
 
-/* An export need not pay for checking what it leaves out. This passes over that part, but for its last receipt, which
- * proves where the export starts, and for all that has come since a head was signed, which proves that none was cut. */
+/* An export need not check again what it leaves out and a signed head covers. This passes over that part, but for its
+ * last receipt, which proves where the rest starts. */
 static bool skip_earlier(chain_walk *walk, int fd, uint64_t size, uint64_t *start, sw_error **err)
 {
+    const uint64_t covered = walk->head_count ? walk->heads[0].last : 0;
     SW_AUTO_LINES sw_line_reader reader = {.fd = fd, .end = size};
     for (uint64_t offset = 0, position = 1; offset < size; position++) {
         sw_str text;
@@ -83,7 +84,7 @@ static bool skip_earlier(chain_walk *walk, int fd, uint64_t size, uint64_t *star
         if (!sw_line_reader_next(&reader, &text, err))
             return false;
         if (!sw_receipt_line_parse(text, &line, NULL) || line.number != position || is_since(walk, &line) ||
-            (walk->head_count && line.number > walk->heads[0].last))
+            line.number > covered)
             break;
         *start = offset;
         walk->number = position - 1;

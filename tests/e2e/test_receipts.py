@@ -161,8 +161,10 @@ def test_a_refusal_counts_for_the_skill_that_was_meant(user):
     assert refused == {"acme/echo": 1}
 
 
-@pytest.mark.parametrize("edited, status", [(2, 0), (4, 3), (5, 3)])
-def test_an_export_checks_its_own_receipts_and_the_one_before_them(used, edited, status):
+@pytest.mark.parametrize("head, edited, status", [(False, 2, 3), (True, 2, 0), (True, 4, 3), (True, 5, 3)])
+def test_an_export_skips_only_earlier_receipts_that_a_head_covers(used, head, edited, status):
+    if head:
+        used.swpm("receipts", "head")
     lines = receipts_file(used).read_text().splitlines(keepends=True)
     lines[edited - 1] = lines[edited - 1].replace('"via":"cli"', '"via":"mcp"')
     receipts_file(used).write_text("".join(lines))
