@@ -71,7 +71,7 @@ struct sw_call {
  *
  *     SW_INVALID_ARGUMENTS  invalid_arguments
  *     SW_NEEDS_CONSENT      needs_confirmation (details has "question"), declined, needs_grant
- *     SW_REFUSED            cannot_confine, task_limit, repeated_call, policy, user_only
+ *     SW_REFUSED            cannot_confine, protected_path, task_limit, repeated_call, policy, user_only
  *     SW_FAILED             skill_error (it answered with a `status` of error, failed or failure, or an `error`),
  *                           skill_crashed, bad_result, timeout, output_limit, memory_limit, process_limit, cancelled,
  *                           not_runnable, no_python, secret_unavailable

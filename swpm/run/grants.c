@@ -13,7 +13,7 @@ sw_grants sw_grants_empty(sw_arena *arena)
 const char *sw_grants_whole_kind(const char *kind)
 {
     static const char *const wholes[][2] = {
-        {"network", "network"}, {"read", "read:/"}, {"write", "write:/"}, {"exec", "exec:*"}};
+        {"network", "network"}, {"read", "any:read"}, {"write", "any:write"}, {"exec", "any:exec"}};
     for (size_t i = 0; i < SW_COUNT(wholes); i++)
         if (sw_equal(kind, wholes[i][0]))
             return wholes[i][1];

@@ -13,7 +13,8 @@ typedef struct {
 } sw_grants;
 
 sw_grants sw_grants_empty(sw_arena *arena);
-/* How "all of this kind" is spelled among the declined. NULL for what is no kind of permission. */
+/* How `--without KIND` is spelled among the declined: unlike any path or program that a manifest can ask for.
+ * NULL for what is no kind of permission. */
 const char *sw_grants_whole_kind(const char *kind);
 /* Absolute, with `~` and links resolved. With no `base` it is so already. */
 const char *sw_grants_path(const sw_context *context, const char *base, const char *path, sw_arena *arena);

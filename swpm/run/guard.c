@@ -4,6 +4,45 @@
 #include "format/support/path.h"
 #include "swpm/state/agents.h"
 #include <dirent.h>
+#include <limits.h>
+#include <unistd.h>
+
+enum { MAX_LINK_STEPS = 40 }; /* The kernel follows no more. */
+
+bool sw_guard_is_obeyed(const char *name)
+{
+    static const char *const names[] = {SW_PROJECT_FILE, SW_LOCK_FILE,      SW_SKILLS_DIR, "AGENTS.md",
+                                        "CLAUDE.md",     "CLAUDE.local.md", "GEMINI.md",   "opencode.json"};
+    for (size_t i = 0; i < SW_COUNT(names); i++)
+        if (sw_equal(name, names[i]))
+            return true;
+    return name[0] == '.';
+}
+
+/* Step by step, since a link on the way could be replaced, and a missing target made. */
+static void add_link_target(sw_guard *guard, const char *path)
+{
+    sw_arena *arena = guard->arena;
+    char text[PATH_MAX];
+    for (int step = 0; step < MAX_LINK_STEPS; step++) {
+        const ssize_t length = readlink(path, text, sizeof text - 1);
+        if (length < 0)
+            return;
+        text[length] = '\0';
+        const char *next = sw_path_join(arena, sw_path_parent(arena, path), text);
+        path = sw_path_join(arena, sw_path_resolve(arena, sw_path_parent(arena, next)), sw_path_base(next));
+        sw_strings_add_once(arena, &guard->paths, path);
+        sw_strings_add_once(arena, &guard->paths, sw_path_resolve(arena, path));
+    }
+}
+
+/* Where an obeyed name is a link, what it leads to is obeyed too. */
+static void add_link_targets(sw_guard *guard, const char *folder, const sw_strings *names)
+{
+    SW_EACH (name, names)
+        if (sw_guard_is_obeyed(*name))
+            add_link_target(guard, sw_path_join(guard->arena, folder, *name));
+}
 
 static void add_copies(sw_guard *guard, const sw_prefix *prefix)
 {
@@ -18,8 +57,15 @@ sw_guard sw_guard_new(const sw_subject *subject, const sw_strings *write_grants,
 {
     const sw_project *project = subject->project;
     sw_guard guard = {.arena = arena, .named = write_grants};
+    const char *home = sw_path_resolve(arena, project->context->user_home);
     /* Whether or not it exists, since a shell would obey a new one. */
-    SW_PUSH(arena, &guard.paths, sw_path_join(arena, sw_path_resolve(arena, project->context->user_home), ".profile"));
+    SW_PUSH(arena, &guard.paths, sw_path_join(arena, home, ".profile"));
+    const char *const tops[] = {project->root, home};
+    for (size_t i = 0; i < SW_COUNT(tops); i++) {
+        sw_strings names = {0};
+        if (sw_dir_list(AT_FDCWD, tops[i], arena, &names, NULL))
+            add_link_targets(&guard, tops[i], &names);
+    }
     const sw_agents agents = sw_agents_all(project->context, arena);
     SW_EACH (agent, &agents) {
         const char *folder = sw_path_join(arena, project->root, agent->project_dir);
@@ -33,62 +79,45 @@ sw_guard sw_guard_new(const sw_subject *subject, const sw_strings *write_grants,
     return guard;
 }
 
-static bool is_project(const sw_guard *guard, const char *folder, sw_arena *scratch)
+static void add_marks(const sw_guard *guard, const char *folder, sw_arena *scratch, sw_strings *found)
 {
     static const char *const marks[] = {".git", SW_PROJECT_FILE};
     for (size_t i = 0; i < SW_COUNT(marks); i++) {
         const char *mark = sw_path_join(scratch, folder, marks[i]);
         if (sw_file_exists(AT_FDCWD, mark) && !sw_strings_contain(guard->named, mark))
-            return true;
+            SW_PUSH(guard->arena, found, sw_arena_text(guard->arena, mark));
     }
-    return false;
 }
 
 /* It looks one level down and no further, as a whole tree could take minutes. */
-static bool holds_project(const sw_guard *guard, const char *folder)
+static bool holds_project(const sw_guard *guard, const char *folder, sw_strings *marks)
 {
     DIR *listing = opendir(folder);
     if (!listing)
         return false;
     SW_AUTO(sw_arena) scratch = sw_arena_new();
-    bool found = is_project(guard, folder, scratch);
-    for (const struct dirent *entry; !found && (entry = readdir(listing));)
-        found = (entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN) && entry->d_name[0] != '.' &&
-                is_project(guard, sw_path_join(scratch, folder, entry->d_name), scratch);
+    add_marks(guard, folder, scratch, marks);
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if ((entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN) && entry->d_name[0] != '.')
+            add_marks(guard, sw_path_join(scratch, folder, entry->d_name), scratch, marks);
     closedir(listing);
-    return found;
+    return marks->count > 0;
 }
 
-bool sw_guard_divides(const sw_guard *guard, const char *folder)
+bool sw_guard_divides(const sw_guard *guard, const char *folder, sw_strings *marks)
 {
     SW_EACH (path, &guard->paths)
         if (sw_path_is_within(*path, folder) && !sw_equal(*path, folder) && !sw_strings_contain(guard->named, *path))
             return true;
-    return holds_project(guard, folder);
-}
-
-static bool is_obeyed(const char *name)
-{
-    static const char *const names[] = {SW_PROJECT_FILE, SW_LOCK_FILE,      SW_SKILLS_DIR, "AGENTS.md",
-                                        "CLAUDE.md",     "CLAUDE.local.md", "GEMINI.md",   "opencode.json"};
-    for (size_t i = 0; i < SW_COUNT(names); i++)
-        if (sw_equal(name, names[i]))
-            return true;
-    return name[0] == '.';
+    return holds_project(guard, folder, marks);
 }
 
 void sw_guard_sift(sw_guard *guard, const char *folder, sw_strings *names)
 {
-    /* Where one is a link, what it leads to is obeyed too. */
-    SW_EACH (name, names) {
-        const char *path = is_obeyed(*name) ? sw_path_join(guard->arena, folder, *name) : NULL;
-        const char *target = path ? sw_path_resolve(guard->arena, path) : NULL;
-        if (!sw_equal(path, target))
-            sw_strings_add_once(guard->arena, &guard->paths, target);
-    }
+    add_link_targets(guard, folder, names);
     size_t kept = 0;
     SW_EACH (name, names)
-        if (!is_obeyed(*name) && !sw_strings_contain(&guard->paths, sw_path_join(guard->arena, folder, *name)))
+        if (!sw_guard_is_obeyed(*name) && !sw_strings_contain(&guard->paths, sw_path_join(guard->arena, folder, *name)))
             names->items[kept++] = *name;
     names->count = kept;
 }

@@ -10,7 +10,9 @@ typedef struct {
 } sw_guard;
 
 sw_guard sw_guard_new(const sw_subject *subject, const sw_strings *write_grants, sw_arena *arena);
-/* True when the folder must be granted entry by entry. */
-bool sw_guard_divides(const sw_guard *guard, const char *folder);
+bool sw_guard_is_obeyed(const char *name); /* At the top of a project or a home. */
+/* True when the folder must be granted entry by entry. When that is only for the repositories and projects in it, the
+ * empty `marks` gets the paths whose grants would make it whole. */
+bool sw_guard_divides(const sw_guard *guard, const char *folder, sw_strings *marks);
 /* Takes out of `names`, the entries of such a folder, those that are left out. */
 void sw_guard_sift(sw_guard *guard, const char *folder, sw_strings *names);

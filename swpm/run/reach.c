@@ -3,6 +3,7 @@
 #include "swpm/run/reach.h"
 #include "format/support/file.h"
 #include "format/support/path.h"
+#include "format/support/text.h"
 #include "swpm/run/guard.h"
 #include <errno.h>
 #include <unistd.h>
@@ -69,10 +70,13 @@ static void add_around_protected(sw_reach *reach, sw_guard *guard, sandbox_optio
 {
     if (find_protected(reach, access, path, false))
         return;
-    if (!find_protected(reach, access, path, true) && !(guard && sw_guard_divides(guard, path))) {
+    sw_strings marks = {0};
+    if (!find_protected(reach, access, path, true) && !(guard && sw_guard_divides(guard, path, &marks))) {
         sw_reach_add(reach, access, path);
         return;
     }
+    if (marks.count)
+        SW_PUSH(reach->arena, &reach->divisions, (sw_reach_division){path, marks});
     sw_strings names = {0};
     if (!sw_dir_list(AT_FDCWD, path, reach->arena, &names, NULL))
         return;
@@ -175,8 +179,7 @@ static void add_program(sw_reach *reach, const char *name)
 static bool make_missing(sw_reach *reach, const char *path, sw_error **err)
 {
     /* A link that has appeared on the way since the grant was made must not lead us elsewhere. */
-    if (sw_file_exists(AT_FDCWD, path) || !sw_reach_could_be_granted(reach, SANDBOX_WRITE, path) ||
-        !sw_equal(sw_path_resolve(reach->arena, path), path))
+    if (sw_file_exists(AT_FDCWD, path) || !sw_equal(sw_path_resolve(reach->arena, path), path))
         return true;
     if (!strchr(sw_path_base(path) + 1, '.'))
         return sw_dir_make(AT_FDCWD, path, 0777, err);
@@ -184,6 +187,19 @@ static bool make_missing(sw_reach *reach, const char *path, sw_error **err)
         return false;
     SW_AUTO_FD int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     return fd >= 0 || sw_error_set_errno(err, errno, "cannot create `%s`", path);
+}
+
+static bool check_writable(const sw_reach *reach, const sw_subject *subject, const char *path, sw_error **err)
+{
+    const char *protected = find_protected(reach, SANDBOX_WRITE, path, false);
+    if (!protected)
+        return true;
+    const bool searched = subject->inventory && sw_strings_contain(&subject->inventory->search_path, protected);
+    sw_error_refuse(err, "protected_path", "the grant to write `%s` cannot hold: no skill may write to `%s`, %s", path,
+                    protected, searched ? "a folder of SWPM_PATH" : "where skills or swpm's own files are kept");
+    return sw_error_hint(err, "%sgrant another path; `swpm grant %s --revoke --write %s` takes a stored grant away",
+                         searched ? "narrow SWPM_PATH, or " : "", subject->skill->name,
+                         sw_text_shell_word(reach->arena, path));
 }
 
 static bool add_writable(sw_reach *reach, const sw_subject *subject, const sw_strings *paths, sw_error **err)
@@ -198,6 +214,9 @@ static bool add_writable(sw_reach *reach, const sw_subject *subject, const sw_st
         if (sw_reach_could_be_granted(reach, SANDBOX_WRITE, folder))
             SW_PUSH(reach->arena, &reach->read_only, sw_arena_text(reach->arena, folder));
     }
+    SW_EACH (path, paths)
+        if (!check_writable(reach, subject, *path, err))
+            return false;
     sw_guard guard = sw_guard_new(subject, paths, reach->arena);
     SW_EACH (path, paths) {
         const char *own = sw_arena_text(reach->arena, *path);
@@ -224,6 +243,17 @@ bool sw_reach_add_granted(sw_reach *reach, const sw_subject *subject, const sw_p
         return true;
     sw_error_set(err, "its grants come to more than %d separate paths", SW_REACH_MAX_PATHS);
     return sw_error_hint(err, "grant folders that hold neither the project's skills nor swpm's own state");
+}
+
+const sw_reach_division *sw_reach_division_of(const sw_reach *reach, const char *path, sw_arena *arena)
+{
+    if (sw_guard_is_obeyed(sw_path_base(path)) || sw_file_exists(AT_FDCWD, path))
+        return NULL;
+    const char *folder = sw_path_parent(arena, path);
+    SW_EACH (division, &reach->divisions)
+        if (sw_equal(division->folder, folder))
+            return division;
+    return NULL;
 }
 
 bool sw_reach_allows(const sw_reach *reach, sandbox_option access, const char *path)

@@ -76,7 +76,7 @@ static void weigh_wants(const sw_verdict_facts *facts, const sw_reply *reply, sw
     if (blocked)
         sw_wants_add(wants, "network", NULL);
     sw_wants_from_variables(wants, skill, true);
-    if (!wants->flags.count) {
+    if (!wants->words.count) {
         if (failed && !(*problem)->hint)
             hint_at_lesser_wants(facts, reply, wants, problem);
         return;

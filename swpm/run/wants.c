@@ -22,8 +22,22 @@ void sw_wants_add(sw_wants *wants, const char *kind, const char *what)
 
 const char *sw_wants_remedy(const sw_wants *wants, const char *skill)
 {
-    return sw_arena_format(wants->arena, "if you trust it with that, run `swpm grant %s %s`", skill,
-                           sw_strings_join(wants->arena, &wants->flags, " "));
+    sw_arena *arena = wants->arena;
+    if (!wants->flags.count)
+        return "have it write elsewhere, as no grant covers skills, the folders of SWPM_PATH or swpm's own files";
+    SW_AUTO_BUF sw_buf text = {0};
+    sw_buf_printf(&text, "if you trust it with that, run `swpm grant %s %s`", skill,
+                  sw_strings_join(arena, &wants->flags, " "));
+    if (wants->division) {
+        sw_buf_printf(&text, "; `%s` takes no new files while it holds a repository or project, unless you run ",
+                      wants->division->folder);
+        sw_buf_printf(&text, "`swpm grant %s --write %s", skill, sw_text_shell_word(arena, wants->division->folder));
+        SW_EACH (mark, &wants->division->marks)
+            sw_buf_printf(&text, " --write %s", sw_text_shell_word(arena, *mark));
+        sw_buf_add_text(&text, "`, which lets it change everything there, even the hooks and settings that git or an "
+                               "agent obeys outside the sandbox");
+    }
+    return sw_arena_text(arena, sw_buf_text(&text));
 }
 
 /* Libraries look into these as a matter of course, and carry on. */
@@ -40,13 +54,18 @@ static bool consider_path(sw_wants *wants, sandbox_option access, const char *gi
         return false;
     const char *path = sw_path_resolve(wants->arena, given);
     const bool writing = access == SANDBOX_WRITE;
-    if ((writing ? wants->trial : !sw_file_exists(AT_FDCWD, path)) || sw_reach_allows(reach, access, path) ||
-        !sw_reach_could_be_granted(reach, access, path))
+    if ((writing ? wants->trial : !sw_file_exists(AT_FDCWD, path)) || sw_reach_allows(reach, access, path))
         return false;
     const char *kind = writing ? "write" : "read";
-    if (sw_grants_tolerate(wants->grants, kind, path))
+    const bool grantable = sw_reach_could_be_granted(reach, access, path);
+    if ((!grantable && !writing) || sw_grants_tolerate(wants->grants, kind, path))
         return false;
-    sw_wants_add(wants, kind, path);
+    if (grantable)
+        sw_wants_add(wants, kind, path);
+    else if (wants->words.count < SW_MAX_WANTS) /* No grant mends it, but what it wrote is lost all the same. */
+        sw_strings_add_once(wants->arena, &wants->words, sw_arena_format(wants->arena, "to write `%s`", path));
+    if (writing && !wants->division)
+        wants->division = sw_reach_division_of(reach, path, wants->arena);
     /* Libraries look for optional settings there. */
     if (wants->files.count < SW_MAX_WANTS && (writing || !sw_path_is_within(path, "/etc")))
         sw_strings_add_once(wants->arena, &wants->files,
@@ -102,9 +121,12 @@ static bool is_complaint(sw_str text)
 /* A complaint does not say what was tried. What it cannot even read, it may have wanted only to read. */
 static void consider_any_use(sw_wants *wants, const char *path)
 {
-    if (!consider_path(wants, SANDBOX_READ, path) && strchr(path, '/') &&
-        sw_dir_exists(AT_FDCWD, sw_path_parent(wants->arena, path)) &&
-        !sw_reach_allows(&wants->session->reach, SANDBOX_EXECUTE, sw_path_resolve(wants->arena, path)))
+    if (consider_path(wants, SANDBOX_READ, path) || !strchr(path, '/') ||
+        !sw_dir_exists(AT_FDCWD, sw_path_parent(wants->arena, path)))
+        return;
+    const sw_reach *reach = &wants->session->reach;
+    const char *real = sw_path_resolve(wants->arena, path);
+    if (!sw_reach_allows(reach, SANDBOX_EXECUTE, real) && sw_reach_could_be_granted(reach, SANDBOX_WRITE, real))
         consider_path(wants, SANDBOX_WRITE, path);
 }
 
@@ -127,7 +149,7 @@ void sw_wants_from_failure(sw_wants *wants, const sw_reply *reply, const json_t 
     SW_AUTO_BUF sw_buf result = {0};
     if (reply->result)
         sw_json_write(reply->result, JSON_INDENT(1), &result);
-    if (wants->flags.count || (!is_complaint(sw_buf_view(&reply->log)) && !is_complaint(sw_buf_view(&result))))
+    if (wants->words.count || (!is_complaint(sw_buf_view(&reply->log)) && !is_complaint(sw_buf_view(&result))))
         return;
 
     /* An argument is a whole path, even with spaces in it, so those come first. */

@@ -11,8 +11,9 @@ typedef struct {
     const sw_grants *grants;
     bool trial;
     sw_strings flags; /* "--read /srv/data" */
-    sw_strings words; /* "to read `/srv/data`" */
+    sw_strings words; /* "to read `/srv/data`". Also for what no flag can grant. */
     sw_strings files; /* "--tolerate /srv/data", for each of those that an answer may have depended on. */
+    const sw_reach_division *division; /* The first that kept it from making a file. */
 } sw_wants;
 
 /* `kind` is "network", "read", "write", "exec" or "secret". */

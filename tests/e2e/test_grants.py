@@ -125,6 +125,67 @@ def test_without_takes_away_what_was_granted(user):
     call(user, "writer", status=5)
 
 
+def quiet_opener(user, **manifest):
+    body = "try: open(arguments['path'], arguments.get('mode', 'r')); result = [1]\nexcept OSError: result = []"
+    script_skill(user, "opener", body, **manifest)
+
+
+def test_a_write_into_a_folder_of_the_search_path_is_never_lost_in_silence(user):
+    shared = write_files(user.folder / "shared", {"out/old": ""})
+    quiet_opener(user)
+    arguments = {"path": str(shared / "out/new"), "mode": "w"}
+    user.swpm("grant", "opener", "--write", shared / "out")
+    user.env["SWPM_PATH"] = shared
+    error = failure(user, "opener", arguments, status=3)
+    assert error["code"] == "protected_path" and f"`{shared}/out`" in error["message"]
+    assert f"`{shared}`, a folder of SWPM_PATH" in error["message"]
+    user.run(*shlex.split(error["hint"].split("`")[1]))
+    error = failure(user, "opener", arguments, "--write", user.folder, status=5)
+    assert f"to write `{shared}/out/new`" in error["message"] and "--write" not in error["hint"]
+    user.run(*shlex.split(error["hint"].split("`")[1]))
+    assert call(user, "opener", arguments).json == []
+
+
+@pytest.mark.parametrize("kind, mode", [("read", "r"), ("write", "w")])
+def test_granting_less_than_everything_accepts_no_refusal(user, kind, mode):
+    write_files(user.project, {"data/a": "", "other/b": ""})
+    quiet_opener(user, permissions={kind: ["/"]})
+    arguments = {"path": "other/b", "mode": mode}
+    user.swpm("grant", "opener", f"--{kind}", "data")
+    # Grants that were stored before `--without` had a marker have just this form.
+    stored = json.loads(next(user.state.rglob("grants/*.json")).read_text())
+    assert (stored["version"], stored["grants"]["declined"]) == (1, [f"{kind}:/"])
+    assert call(user, "opener", {"path": "data/a", "mode": mode}).json == [1]
+    assert f"--{kind} {user.project}/other/b" in failure(user, "opener", arguments, status=5)["hint"]
+    user.swpm("grant", "opener", "--without", kind)
+    assert call(user, "opener", arguments).json == []
+    user.swpm("grant", "opener", f"--{kind}", "data")
+    call(user, "opener", arguments, status=5)
+
+
+@pytest.mark.parametrize("flag, mode, target", [("--read", "r", "b"), ("--write", "w", "b"), ("--write", "w", "new")])
+def test_a_link_out_of_a_granted_folder_is_reported(user, flag, mode, target):
+    write_files(user.project, {"data/a": "", "other/b": ""})
+    (user.project / "data/link").symlink_to(f"../other/{target}")
+    quiet_opener(user)
+    error = failure(user, "opener", {"path": "data/link", "mode": mode}, flag, "data", status=5)
+    assert f"{flag} {user.project}/other/{target}" in error["hint"]
+    script_skill(user, "remover", "result = [os.remove(os.path.abspath('data/link'))]")
+    assert call(user, "remover", {}, "--write", "data").stderr == ""
+
+
+def test_the_hint_for_a_folder_with_clones_allows_new_files_and_says_what_else(user):
+    write_files(user.project, {"work/clone/.git/config": "", "work/my fork/.git/config": "", ".git/config": ""})
+    quiet_opener(user)
+    for path, folder in [("work/clone/.git/config", "work"), ("new.txt", ".")]:
+        hint = failure(user, "opener", {"path": path, "mode": "w"}, "--write", folder, status=5)["hint"]
+        assert "unless" not in hint
+    hint = failure(user, "opener", {"path": "work/a.txt", "mode": "w"}, "--write", "work", status=5)["hint"]
+    assert "hooks" in hint
+    follow_hint(user, hint.split("unless")[1])
+    assert call(user, "opener", {"path": "work/b.txt", "mode": "w"}).json == [1]
+
+
 def test_following_a_hint_grants_only_what_its_message_named(user):
     write_files(user.project, {"data/a.json": "[1]"})
     shell_skill(user, "reader", "cat data/a.json", permissions={"read": ["data"]}, env_vars={"CLOUD_KEY": {}})

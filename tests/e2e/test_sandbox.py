@@ -193,8 +193,25 @@ def test_a_folder_is_granted_without_what_git_a_shell_or_an_agent_would_obey(con
     attempts = {path: f"open({path!r}, 'a')" for path in paths} | {"read": "open('.git/config')"}
     assert attempt(confined, attempts, "--write", "..") == {*ordinary, "read"}
     assert attempt(confined, attempts, "--write", ".") == {*ordinary[:-1], "read"}
-    named = attempt(confined, attempts, "--write", ".git", "--write", "CLAUDE.md", "--write", "external")
+    named = attempt(confined, attempts, "--write", ".git", "--write", "CLAUDE.md")
     assert named == {".git/config", ".git/hooks/pre-commit", "CLAUDE.md", "read"}
+
+
+def test_what_an_obeyed_name_links_to_is_left_out_of_its_own_folders_grant(confined):
+    project = confined.project
+    write_files(project, dict.fromkeys(["docs/agents.md", "docs/guide.md", "dotfiles/bashrc", "drafts/a.md"], ""))
+    (project / "CLAUDE.md").symlink_to("docs/agents.md")
+    (project / "AGENTS.md").symlink_to("drafts/missing.md")
+    (project / "GEMINI.md").symlink_to("steps/link")
+    (project / "steps").mkdir()
+    (project / "steps/link").symlink_to("../docs/agents.md")
+    (project / ".loop").symlink_to(".loop")
+    (confined.home / ".bashrc").symlink_to(project / "dotfiles/bashrc")
+    paths = ["docs/agents.md", "docs/guide.md", "dotfiles/bashrc", "drafts/missing.md"]
+    attempts = {path: f"open({path!r}, 'a')" for path in paths} | {"relink": "os.remove('steps/link')"}
+    folders = [f"--write={folder}" for folder in ("docs", "dotfiles", "drafts", "steps")]
+    assert attempt(confined, attempts, *folders) == {"docs/guide.md"}
+    assert attempt(confined, attempts, "--write", "docs/agents.md") == {"docs/agents.md"}
 
 
 def test_another_repository_is_granted_whole_only_with_its_git_folder(confined):

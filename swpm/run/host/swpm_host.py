@@ -28,6 +28,12 @@ def tell_swpm(kind: str, text: str) -> None:
     os.write(2, line.encode(errors="replace"))
 
 
+def real_path(event: str, path: str) -> str:
+    if event in ("os.remove", "os.rename"):  # These act on a link itself.
+        return os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+    return os.path.realpath(path)
+
+
 def report_reaching_out(own_folders: tuple[str, ...], granted: tuple[str, ...]) -> None:
     """A skill may swallow a PermissionError. Telling swpm what it tried lets swpm name the grant all the same."""
     kinds = {"os.listdir": "read", "os.scandir": "read", "os.remove": "write", "os.rename": "write"}
@@ -48,6 +54,8 @@ def report_reaching_out(own_folders: tuple[str, ...], granted: tuple[str, ...]) 
         importing = event == "os.listdir" and os.path.abspath(path) in [os.path.abspath(entry) for entry in sys.path]
         if uncertain or importing or (kind != "exec" and (path + "/").startswith(own_folders)):
             return
+        if is_granted(kind, path):
+            path = real_path(event, path)  # A link may lead out of the grant.
         if len(reported) < MAX_REPORTS_PER_CALL and kind + path not in reported and not is_granted(kind, path):
             reported.add(kind + path)
             tell_swpm(kind, path)
