@@ -89,6 +89,26 @@ def test_a_project_is_old_or_new_and_the_next_install_restores_its_files(disk, u
         user.swpm("audit")
 
 
+@pytest.mark.parametrize("locked_before", [False, True])
+def test_an_install_that_only_adds_is_made_again(disk, user, each_cut, locked_before):
+    user.new_registry()
+    user.publish("pdf")
+    user.publish("csv")
+    user.swpm("install", "pdf", "--agent", "claude-code")
+    settings = user.project / "swpm.yaml"
+    settings.write_text(settings.read_text().replace("skills:\n", "skills:\n  csv: ^1\n"))
+    if not locked_before:
+        user.run("rm", "-r", "swpm.lock", ".swpm", ".claude")
+    disk.save()
+    user.swpm("install")
+    new = visible_state(user)
+    disk.restore()
+    for _ in each_cut("install"):
+        user.swpm("install")
+        assert visible_state(user) == new
+        user.swpm("audit")
+
+
 def test_a_first_install_from_the_embedded_registry_can_be_repeated_and_run(user, each_cut):
     for _ in each_cut("install", "sanctions-screen@1.2", "--agent", "claude-code"):
         user.swpm("install", "sanctions-screen@1.2", "--agent", "claude-code")
