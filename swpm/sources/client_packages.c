@@ -4,7 +4,7 @@
 #include "keys/registry/submission.h"
 #include "swpm/sources/cache.h"
 
-enum { MAX_BACKLOG = 6, TWO_THREADS_BYTES = 1 << 20, MAX_TILE_BYTES = 256 * SW_DIGEST_BYTES };
+enum { MAX_BACKLOG = 32, TWO_THREADS_BYTES = 1 << 20, MAX_TILE_BYTES = 256 * SW_DIGEST_BYTES };
 
 typedef struct {
     sw_body body;

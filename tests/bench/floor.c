@@ -13,7 +13,7 @@
 #include "swpm/sources/curl_library.h"
 #include <stdio.h>
 
-enum { PATHS_PER_JOB = 64, TWO_THREADS_BYTES = 1 << 20, CONNECTIONS = 4, MAX_BACKLOG = 6 };
+enum { PATHS_PER_JOB = 64, TWO_THREADS_BYTES = 1 << 20, CONNECTIONS = 4, MAX_BACKLOG = 32 };
 
 typedef struct {
     sw_strings lines;
