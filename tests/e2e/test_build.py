@@ -223,7 +223,8 @@ def test_real_skills_read_as_a_standard_parser_reads_them_and_raise_few_alarms(u
 
 
 def test_ignore_rules_that_cannot_be_applied_stop_the_build(user):
-    folder = write_skill(user.folder / "pdf", version="1.0.0", files={"scripts/.gitignore": "*.log", "scripts/a.sh": "x"})
+    files = {"scripts/.gitignore": "*.log", "scripts/a.sh": "x"}
+    folder = write_skill(user.folder / "pdf", version="1.0.0", files=files)
     user.ensure_key()
     assert "scripts/.gitignore" in user.swpm("build", folder, env={"TMPDIR": user.folder / "missing"}, status=1).stderr
     assert not list(user.folder.rglob("*.swpkg"))
