@@ -45,7 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     sw_redact_text(&session.redactions, &reply.log);
     require(!sw_str_contains(sw_buf_view(&reply.log), SECRET));
-    sw_wants wants = {.arena = arena, .session = &session};
+    sw_wants wants = {.arena = arena, .session = &session, .grants = &(sw_grants){0}};
     sw_wants_from_log(&wants, &reply.log);
     sw_wants_from_failure(&wants, &reply, returns);
     require(wants.flags.count <= SW_MAX_WANTS);
