@@ -60,6 +60,7 @@ target_link_libraries(swpm_server swpm_keys md4c fcgi)
 
 add_executable(swpm ${cli_sources})
 target_link_libraries(swpm swpm_client swpm_static_dependencies)
+target_link_options(swpm PRIVATE LINKER:--export-dynamic-symbol=_gnutls_global_init_skip)
 add_executable(swpm-registry registry-server/main.c)
 target_link_libraries(swpm-registry swpm_server swpm_static_dependencies)
 

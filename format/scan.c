@@ -104,6 +104,12 @@ static void build_table(void)
     }
 }
 
+void sw_scan_prepare(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, build_table);
+}
+
 static const pcre2_code *compiled(rule *item)
 {
     pcre2_code *code = atomic_load(&item->code);
@@ -264,9 +270,7 @@ void sw_scan_piece(void *collector, const char *path, sw_str text, size_t first_
     } else if (sw_text_is_binary(text) && !is_read_whatever_it_holds(path, text)) {
         return;
     }
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, build_table);
-
+    sw_scan_prepare();
     scan state = {.path = path, .text = text, .into = collector, .first_line = first_line};
     find_ascii_cues(&state);
     find_other_cues(&state);

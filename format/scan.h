@@ -31,3 +31,5 @@ void sw_scan_piece(void *collector, const char *path, sw_str text, size_t first_
 
 /* "scripts/setup.sh:12 runs a download without anyone reading it: `curl ... | sh`" */
 char *sw_scan_finding_text(sw_arena *arena, const sw_scan_finding *finding);
+
+void sw_scan_prepare(void); /* Optional: does now what the first scan would. */

@@ -3,6 +3,8 @@
 #include "format/support/codec.h"
 #include "format/support/json.h"
 
+#define PAYLOAD_OPENING "{\"payload\":\""
+
 void sw_envelope_signed_bytes(const char *type, sw_str body, sw_buf *out)
 {
     sw_buf_printf(out, "DSSEv1 %zu %s %zu ", strlen(type), type, body.length);
@@ -51,16 +53,36 @@ static bool signature_holds(const json_t *item, sw_str message, sw_public_key *s
     return sw_signature_is_valid(signer, message, &signature);
 }
 
+/* Our envelopes begin with their payload, which is most of their bytes. Base64 needs no unescaping, so the JSON parser
+ * is given an empty one in its place. */
+static bool parse_envelope(sw_str text, json_t **out, sw_str *payload)
+{
+    sw_str rest = text;
+    SW_AUTO_BUF sw_buf shortened = {0};
+    const bool is_cut = sw_str_take_prefix(&rest, PAYLOAD_OPENING) && sw_str_cut(rest, '"', payload, &rest) &&
+                        !sw_str_cut(*payload, '\\', NULL, NULL);
+    if (is_cut) {
+        sw_buf_add_text(&shortened, PAYLOAD_OPENING "\"");
+        sw_buf_add(&shortened, rest);
+    }
+    if (!sw_json_parse(is_cut ? sw_buf_view(&shortened) : text, out, NULL))
+        return false;
+    const json_t *parsed = json_object_get(*out, "payload");
+    if (!is_cut)
+        *payload = sw_json_view(parsed);
+    return json_is_string(parsed);
+}
+
 bool sw_envelope_open(sw_str text, const char *type, sw_arena *arena, sw_envelope *out, sw_error **err)
 {
     SW_AUTO(json_t) envelope = NULL;
     SW_AUTO_BUF sw_buf body = {0};
-    if (!sw_json_parse(text, &envelope, NULL))
+    sw_str payload;
+    if (!parse_envelope(text, &envelope, &payload))
         return sw_error_refuse(err, "bad_signature", "the signature's envelope is damaged");
-    const json_t *payload = json_object_get(envelope, "payload"), *signatures = json_object_get(envelope, "signatures");
+    const json_t *signatures = json_object_get(envelope, "signatures");
     const char *signed_type = sw_json_text(envelope, "payloadType");
-    if (!signed_type || !json_is_string(payload) || !sw_base64_decode(sw_json_view(payload), &body) ||
-        json_array_size(signatures) > SW_ENVELOPE_MAX_SIGNATURES)
+    if (!signed_type || !sw_base64_decode(payload, &body) || json_array_size(signatures) > SW_ENVELOPE_MAX_SIGNATURES)
         return sw_error_refuse(err, "bad_signature", "the signature's envelope is damaged");
 
     SW_AUTO_BUF sw_buf message = {0};

@@ -11,7 +11,7 @@ endforeach()
 target_link_libraries(swpm_static_dependencies INTERFACE m)
 target_link_libraries(swpm_shared_dependencies INTERFACE ${SWPM_LIBRARIES} m)
 
-foreach(library curl git2)
+foreach(library curl git2 ssl)
   find_library(SWPM_LAZY_${library} lib${library}.so REQUIRED)
   execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${SWPM_LAZY_${library}} OUTPUT_VARIABLE headers)
   string(REGEX MATCH "SONAME +([^\n]+)" soname "${headers}")

@@ -31,7 +31,8 @@ static sw_str take_part(sw_str *rest)
     return part;
 }
 
-void sw_details_write(const sw_details *details, const char *file, sw_buf *pending, sw_arena *arena, sw_record *record)
+void sw_details_write(const sw_details *details, const char *file, uint64_t written, sw_buf *pending, sw_arena *arena,
+                      sw_record *record)
 {
     const size_t start = pending->length;
     const sw_str parts[] = {details->manifest, details->envelope, details->proof};
@@ -48,7 +49,7 @@ void sw_details_write(const sw_details *details, const char *file, sw_buf *pendi
     }
     const sw_digest digest = sw_sha256(sw_str_slice(sw_buf_view(pending), start, pending->length));
     record->details.file = file;
-    record->details.offset = start;
+    record->details.offset = written + start;
     record->details.length = pending->length - start;
     record->details.digest = sw_arena_text(arena, sw_digest_hex(&digest).text);
 }

@@ -18,7 +18,8 @@ SW_MUST_CHECK bool sw_details_load(const sw_project *project, const sw_record *r
                                    sw_error **err);
 SW_MUST_CHECK bool sw_details_skill(const sw_details *details, sw_arena *arena, sw_skill **out, sw_error **err);
 
-/* Appends to `pending`, which is to become `file`, and notes the place in `record`. */
-void sw_details_write(const sw_details *details, const char *file, sw_buf *pending, sw_arena *arena, sw_record *record);
+/* Appends to `pending`, which is to follow the first `written` bytes of `file`, and notes the place in `record`. */
+void sw_details_write(const sw_details *details, const char *file, uint64_t written, sw_buf *pending, sw_arena *arena,
+                      sw_record *record);
 /* Removes the files that no record points to. */
 void sw_details_collect(const sw_prefix *prefix);

@@ -13,8 +13,8 @@ static int64_t nanoseconds(struct timespec time)
     return (int64_t)((uint64_t)time.tv_sec * NANOSECONDS + (uint64_t)time.tv_nsec);
 }
 
-/* False when it has changed too recently. */
-static bool add_status(sw_hasher *hasher, const struct stat *status, int64_t settled_before)
+/* Returns when it last changed. */
+static int64_t add_status(sw_hasher *hasher, const struct stat *status)
 {
     const int64_t facts[] = {(int64_t)status->st_ino, status->st_size, status->st_mode, nanoseconds(status->st_mtim),
                              nanoseconds(status->st_ctim)};
@@ -23,14 +23,13 @@ static bool add_status(sw_hasher *hasher, const struct stat *status, int64_t set
     struct timespec changed = S_ISDIR(status->st_mode) ? status->st_mtim : status->st_ctim;
     if (changed.tv_sec && !changed.tv_nsec)
         changed.tv_sec += 2; /* A file system that counts whole seconds. */
-    return nanoseconds(changed) < settled_before;
+    return nanoseconds(changed);
 }
 
 typedef struct {
     int dir_fd;
     sw_str folder, paths;
-    int64_t settled_before;
-    _Atomic uint64_t sum;
+    sw_glance shares[SW_MAX_WORKERS];
 } survey;
 
 static uint64_t finish(sw_hasher *hasher)
@@ -73,51 +72,70 @@ static bool join(sw_str folder, sw_str path, char out[PATH_MAX])
     return true;
 }
 
-/* Each path loses its first `skipped` bytes, and is looked for in `folder`. Fails for one that has just changed. */
-static bool add_paths(survey *s, int dir_fd, sw_str folder, sw_str paths, size_t skipped)
+/* Each path loses its first `skipped` bytes, and is looked for in `folder`. */
+static void add_paths(sw_glance *glance, int dir_fd, sw_str folder, sw_str paths, size_t skipped)
 {
     sw_hasher hasher;
     sw_hasher_start(&hasher);
     for (sw_str next; sw_str_next(&paths, *SW_PATH_SEPARATOR, &next);) {
         char path[PATH_MAX];
         struct stat status;
-        if (!join(folder, sw_str_slice(next, skipped, SIZE_MAX), path))
-            return false;
-        if (fstatat(dir_fd, path, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        const bool fits = join(folder, sw_str_slice(next, skipped, SIZE_MAX), path);
+        if (!fits || fstatat(dir_fd, path, &status, AT_SYMLINK_NOFOLLOW) != 0)
             status = (struct stat){0};
-        if (!add_status(&hasher, &status, s->settled_before))
-            return false;
+        const int64_t changed_at = fits ? add_status(&hasher, &status) : INT64_MAX;
+        glance->changed_at = SW_MAX(glance->changed_at, changed_at);
     }
-    s->sum += finish(&hasher);
-    return true;
+    glance->sum += finish(&hasher);
 }
 
 /* For many paths it pays to open the folder that they share. */
 static bool add_slice(void *user, size_t index, size_t worker, sw_error **err)
 {
-    (void)worker, (void)err;
+    (void)err;
     survey *s = user;
     const sw_str paths = sw_str_slice(s->paths, path_start(s->paths, index * SLICE_BYTES),
                                       path_start(s->paths, (index + 1) * SLICE_BYTES));
     const sw_str common = common_folder(paths);
     char path[PATH_MAX];
     SW_AUTO_FD int fd = join(s->folder, common, path) ? openat(s->dir_fd, path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
-    return fd < 0 ? add_paths(s, s->dir_fd, s->folder, paths, 0) : add_paths(s, fd, SW_STR(""), paths, common.length);
+    sw_glance share = s->shares[worker];
+    if (fd < 0)
+        add_paths(&share, s->dir_fd, s->folder, paths, 0);
+    else
+        add_paths(&share, fd, SW_STR(""), paths, common.length);
+    s->shares[worker] = share;
+    return true;
 }
 
-uint64_t sw_fingerprint(int dir_fd, const char *folder, const char *paths, int64_t settled_before)
+sw_glance sw_fingerprint_glance(int dir_fd, const char *folder, const char *paths)
+{
+    survey s = {dir_fd, sw_str_from(folder), sw_str_from(paths)};
+    sw_glance whole = {0};
+    const size_t slices = s.paths.length / SLICE_BYTES + 1;
+    if (slices == 1)
+        add_paths(&whole, dir_fd, s.folder, s.paths, 0);
+    else if (sw_parallel_for_light(slices, SLICES_PER_THREAD, add_slice, &s, NULL))
+        for (const sw_glance *share = s.shares; share < s.shares + SW_MAX_WORKERS; share++)
+            whole = (sw_glance){whole.sum + share->sum, SW_MAX(whole.changed_at, share->changed_at)};
+    return whole;
+}
+
+uint64_t sw_fingerprint_finish(int dir_fd, const char *folder, sw_glance glance, int64_t settled_before)
 {
     sw_hasher hasher;
     sw_hasher_start(&hasher);
     struct stat status;
-    if (folder && (fstatat(dir_fd, folder, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode) ||
-                   !add_status(&hasher, &status, settled_before)))
+    if (glance.changed_at >= settled_before ||
+        (folder && (fstatat(dir_fd, folder, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISDIR(status.st_mode) ||
+                    add_status(&hasher, &status) >= settled_before)))
         return SW_NO_FINGERPRINT;
-    survey s = {dir_fd, sw_str_from(folder), sw_str_from(paths), settled_before, finish(&hasher)};
-    const size_t slices = s.paths.length / SLICE_BYTES + 1;
-    const bool settled = slices == 1 ? add_paths(&s, dir_fd, s.folder, s.paths, 0)
-                                     : sw_parallel_for_light(slices, SLICES_PER_THREAD, add_slice, &s, NULL);
-    return settled ? s.sum : SW_NO_FINGERPRINT;
+    return finish(&hasher) + glance.sum;
+}
+
+uint64_t sw_fingerprint(int dir_fd, const char *folder, const char *paths, int64_t settled_before)
+{
+    return sw_fingerprint_finish(dir_fd, folder, sw_fingerprint_glance(dir_fd, folder, paths), settled_before);
 }
 
 bool sw_fingerprint_holds(int dir_fd, const char *folder, const char *paths, uint64_t fingerprint)

@@ -12,6 +12,16 @@ enum { SW_FINGERPRINTS_PER_THREAD = 16 };
  * same tick of the clock would leave no trace, so, as in git, a path that has changed since `settled_before` gives
  * SW_NO_FINGERPRINT. */
 uint64_t sw_fingerprint(int dir_fd, const char *folder, const char *paths, int64_t settled_before);
+
+/* The same in two steps. Files that were just written are the quickest to stat, and their folder may be moved between
+ * the steps. */
+typedef struct {
+    uint64_t sum;
+    int64_t changed_at; /* The latest of its paths'. */
+} sw_glance;
+sw_glance sw_fingerprint_glance(int dir_fd, const char *folder, const char *paths);
+uint64_t sw_fingerprint_finish(int dir_fd, const char *folder, sw_glance glance, int64_t settled_before);
+
 /* True when nothing has been touched. */
 bool sw_fingerprint_holds(int dir_fd, const char *folder, const char *paths, uint64_t fingerprint);
 

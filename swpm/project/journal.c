@@ -196,9 +196,13 @@ static bool take_fingerprints(void *user, size_t index, size_t worker, sw_error 
     (void)worker, (void)err;
     const fingerprinting *job = user;
     const sw_record *record = &job->state->records.items[index];
-    SW_EACH (copy, &record->copies)
-        if (copy->fingerprint == SW_FINGERPRINT_WANTED)
-            copy->fingerprint = sw_fingerprint(job->root_fd, copy->path, sw_copy_paths(record, copy), job->checked_at);
+    SW_EACH (copy, &record->copies) {
+        if (copy->fingerprint != SW_FINGERPRINT_WANTED)
+            continue;
+        const sw_glance glance =
+            copy->glance ? *copy->glance : sw_fingerprint_glance(job->root_fd, copy->path, sw_copy_paths(record, copy));
+        copy->fingerprint = sw_fingerprint_finish(job->root_fd, copy->path, glance, job->checked_at);
+    }
     return true;
 }
 

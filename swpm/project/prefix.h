@@ -1,6 +1,7 @@
 /* `.swpm/state`: the sealed record of what swpm has installed in a project, and of where each copy is. */
 #pragma once
 #include "format/lock.h"
+#include "swpm/project/fingerprint.h"
 #include "swpm/project/project.h"
 #include "swpm/state/policy.h"
 #include "swpm/state/seal.h"
@@ -20,6 +21,7 @@ typedef struct {
     const char *written_digest; /* Of the SKILL.md that we wrote, unless the copy is exact. */
     uint64_t written_size;
     uint64_t fingerprint;
+    const sw_glance *glance; /* Not stored. Of a new copy, from when it was in the stage. */
 } sw_copy;
 
 typedef struct {

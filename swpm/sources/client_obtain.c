@@ -1,5 +1,6 @@
 /* From the releases that a project wants to checked packages: their entries, their state, and their place in the log.
  */
+#include "swpm/sources/cache.h"
 #include "swpm/sources/client_packages.h"
 #include "swpm/sources/proof_cache.h"
 
@@ -125,6 +126,19 @@ static bool prove(void *user, sw_error **err)
         proven[i] = (sw_proven_entry){job->wanted[i].entry, job->wanted[i].proof};
     sw_proof_cache_keep(&job->proofs, proven, job->count);
     return true;
+}
+
+bool sw_client_has_cache(const sw_context *context, const sw_registry_config *config)
+{
+    SW_AUTO_FREE char *path = sw_proof_cache_path(context, &config->identity);
+    return sw_file_exists(AT_FDCWD, path);
+}
+
+void sw_client_prepare_cache(sw_context *context)
+{
+    SW_AUTO(sw_cache) cache = sw_cache_new(context);
+    sw_cache_prepare(cache);
+    sw_proof_cache_prepare(context);
 }
 
 bool sw_client_obtain(sw_client *client, sw_wanted_release *wanted, size_t count, sw_release_use *use, void *user,

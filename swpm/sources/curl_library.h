@@ -27,3 +27,7 @@
     F(curl_slist_free_all)
 
 SW_LAZY_DECLARE(sw_curl, SW_CURL_FUNCTIONS)
+
+/* Loads it sooner than sw_curl_load would, on two threads, and leaves any failure for that to report. `work` may be
+ * NULL. It runs on one of those threads, and not at all if libcurl has been loaded before. */
+void sw_curl_load_beside(void (*work)(void *user), void *user);

@@ -3,6 +3,7 @@
 #include "format/support/file.h"
 #include <unistd.h>
 
+#define FOLDER "proofs-v1"
 #define RESET_ABOVE_BYTES (16 * SW_MIB) /* Then it starts again with the proofs of one install. */
 #define MAX_BYTES (4 * RESET_ABOVE_BYTES)
 
@@ -24,10 +25,15 @@ static bool index_records(sw_proof_cache *cache, sw_str rest)
     return true;
 }
 
+char *sw_proof_cache_path(const sw_context *context, const sw_digest *identity)
+{
+    return sw_format("%s/" FOLDER "/%s", context->cache_dir, sw_digest_hex(identity).text);
+}
+
 void sw_proof_cache_load(sw_context *context, const sw_digest *identity, sw_arena *arena, sw_proof_cache *out)
 {
-    *out = (sw_proof_cache){.arena = arena, .identity = identity};
-    out->path = sw_arena_format(arena, "%s/proofs-v1/%s", context->cache_dir, sw_digest_hex(identity).text);
+    *out = (sw_proof_cache){.context = context, .arena = arena, .identity = identity};
+    out->path = sw_arena_own(arena, sw_proof_cache_path(context, identity), free);
     SW_AUTO_BUF sw_buf text = {0};
     const bool read = sw_file_read_optional(AT_FDCWD, out->path, MAX_BYTES, &text, NULL, NULL);
     out->stored_bytes = text.length;
@@ -56,6 +62,12 @@ static bool holds(sw_proof_cache *cache, const sw_proven_entry *proven)
     return held && sw_str_equal(held->text, proven->entry->text);
 }
 
+bool sw_proof_cache_prepare(sw_context *context)
+{
+    SW_AUTO_FREE char *folder = sw_format("%s/" FOLDER, context->cache_dir);
+    return sw_dir_make(AT_FDCWD, folder, 0700, NULL);
+}
+
 void sw_proof_cache_keep(sw_proof_cache *cache, const sw_proven_entry *proven, size_t count)
 {
     const bool reset = cache->stored_bytes > RESET_ABOVE_BYTES;
@@ -66,7 +78,7 @@ void sw_proof_cache_keep(sw_proof_cache *cache, const sw_proven_entry *proven, s
         sw_buf_printf(&records, "%s %s %zu\n", next->entry->subject, next->entry->version, next->proof.length);
         sw_buf_add(&records, next->proof);
     }
-    if (records.length == 0 || !sw_dir_make_parent(AT_FDCWD, cache->path, 0700, NULL))
+    if (records.length == 0 || !sw_proof_cache_prepare(cache->context))
         return;
     SW_AUTO_FD int fd = open(cache->path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (reset ? O_TRUNC : 0), 0666);
     if (fd >= 0 && !sw_fd_write_all(fd, sw_buf_view(&records), NULL))

@@ -62,6 +62,11 @@ typedef struct {
  * has passed every check but that of its files, and lasts for the call. wanted[index].entry is set by then. */
 typedef bool sw_release_use(void *user, size_t index, size_t worker, const sw_release *release, sw_error **err);
 
+/* Whether sw_client_obtain has ever kept anything of this registry, so that a restore may do without it. */
+bool sw_client_has_cache(const sw_context *context, const sw_registry_config *config);
+/* Makes the folders for that, as sw_client_obtain would. */
+void sw_client_prepare_cache(sw_context *context);
+
 /* Gets releases from the cache or the registry, and proves that the log holds them. With all of them cached it opens
  * no socket but for sw_client_look. Nothing that `use` made may be kept unless this succeeds. `count` may be 0.
  * Codes: "revoked", "not_found", "not_mirrored", "digest_mismatch", "offline". */

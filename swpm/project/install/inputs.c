@@ -91,9 +91,8 @@ static bool parse_settings(sw_job *job, sw_error **err)
                                        "skills",  "policy",   "chains",     NULL};
     if (!sw_settings_parse(job->settings_text, SW_PROJECT_FILE, &job->settings, err))
         return false;
-    return (sw_keys_check(sw_json_own(job->arena, job->settings), keys, err) ||
-            sw_error_wrap(err, "cannot read `" SW_PROJECT_FILE "`")) &&
-           sw_job_parse_lock(job, err);
+    return sw_keys_check(sw_json_own(job->arena, job->settings), keys, err) ||
+           sw_error_wrap(err, "cannot read `" SW_PROJECT_FILE "`");
 }
 
 bool sw_job_read_project(sw_job *job, sw_error **err)
@@ -110,6 +109,11 @@ bool sw_job_read_project(sw_job *job, sw_error **err)
         return sw_error_wrap(err, "cannot read `" SW_PROJECT_FILE "`");
     return sw_policy_load(job->context, job->settings, job->arena, &job->policy, err) &&
            sw_registries_load(job->context, job->settings, job->project->root, job->arena, &job->registries, err);
+}
+
+bool sw_job_take_lock(sw_job *job, sw_error **err)
+{
+    return job->settled || sw_job_parse_lock(job, err);
 }
 
 static void release_client(void *client)

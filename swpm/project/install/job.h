@@ -24,7 +24,7 @@ typedef struct {
     sw_agents agents;             /* None for the prefix's. */
     const char *yard;             /* Holds its stage and quarantine, on its own mount. Set with the stage. */
     const char *stage, *discards; /* Where its new copies are made, and where its old ones go. */
-    bool is_new, is_arriving;
+    bool has_stage, is_new, is_arriving;
     sw_map names; /* Of the copies planned here. */
 } sw_shelf;
 
@@ -43,6 +43,7 @@ typedef struct {
     bool needs_files;
     const char *staged; /* From here on: once its files are in the stage. */
     sw_details details;
+    sw_glance glance;
     sw_strings remarks;   /* Of the loader and the scan. */
     bool revoked, barred; /* Barred: kept from the agents. */
     bool restored;
@@ -80,6 +81,7 @@ typedef struct {
 
     const char *stage; /* NULL until it is needed. */
     bool made_prefix, committing;
+    sw_map staged_ahead; /* By name: the skills whose folders the head start has made. */
     sw_prefix planned;
     sw_moves moves;
     const json_t *python; /* The pins of its environment. */
@@ -87,6 +89,7 @@ typedef struct {
 } sw_job;
 
 SW_MUST_CHECK bool sw_job_read_project(sw_job *job, sw_error **err);  /* inputs.c */
+SW_MUST_CHECK bool sw_job_take_lock(sw_job *job, sw_error **err);     /* inputs.c */
 SW_MUST_CHECK bool sw_job_take_agents(sw_job *job, sw_error **err);   /* request.c */
 SW_MUST_CHECK bool sw_job_find_shelves(sw_job *job, sw_error **err);  /* shelves.c */
 SW_MUST_CHECK bool sw_job_take_skills(sw_job *job, sw_error **err);   /* request.c */
@@ -142,6 +145,11 @@ bool sw_job_came_with_lock(sw_job *job, const sw_item *item, const sw_copy *copy
 
 /* displace.c: plans the removal of each copy of the `departed`, and no other change. */
 SW_MUST_CHECK bool sw_job_withdraw(sw_job *job, sw_error **err);
+
+/* head_start.c */
+/* Once the project is read: whether this is a first install, which is sure to need the network. */
+bool sw_job_starts_with_download(sw_job *job);
+void sw_job_get_ahead(sw_job *job); /* Once its skills are taken: makes what needs no answer from a registry. */
 
 /* stage.c: unpacks the items that need files into `folder`. */
 SW_MUST_CHECK bool sw_job_unpack(sw_job *job, const char *folder, sw_error **err);

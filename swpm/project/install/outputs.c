@@ -6,6 +6,9 @@
 #include "swpm/project/install/job.h"
 #include "swpm/sources/python.h"
 #include "swpm/sources/registry_memory.h"
+#include <errno.h>
+
+enum { DETAILS_WRITE_BYTES = 128 * 1024 }; /* A buffer for all of them would cost more in fresh pages. */
 
 #define NEW_SETTINGS "# The skills of this project. `swpm install` restores them from swpm.lock.\n"
 
@@ -184,22 +187,40 @@ static bool stage_settings_and_lock(sw_job *job, sw_error **err)
            stage_file(job, SW_LOCK_FILE, job->lock_text, lock_text, err);
 }
 
+static bool write_details(sw_job *job, const char *path, sw_error **err)
+{
+    SW_AUTO_FD int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return sw_error_set_errno(err, errno, "making it failed");
+    SW_AUTO_BUF sw_buf pending = {0};
+    uint64_t written = 0;
+    SW_EACH (item, &job->items) {
+        if (item->staged)
+            sw_details_write(&item->details, sw_path_base(path), written, &pending, job->arena, &item->record);
+        if (pending.length < DETAILS_WRITE_BYTES)
+            continue;
+        if (!sw_fd_write_all(fd, sw_buf_view(&pending), err))
+            return false;
+        written += pending.length;
+        sw_buf_set_length(&pending, 0);
+    }
+    return sw_fd_write_all(fd, sw_buf_view(&pending), err);
+}
+
 static bool stage_details(sw_job *job, sw_error **err)
 {
-    char random[17];
-    sw_random_hex(random, sizeof random - 1);
-    const char *name = sw_arena_text(job->arena, random);
-    SW_AUTO_BUF sw_buf details = {0};
+    bool any = false;
     SW_EACH (item, &job->items)
-        if (item->staged)
-            sw_details_write(&item->details, name, &details, job->arena, &item->record);
-    if (!details.length || job->options->dry_run)
+        any |= item->staged != NULL;
+    if (!any || job->options->dry_run)
         return true;
+    char name[17];
+    sw_random_hex(name, sizeof name - 1);
     const sw_move move = {.staged = sw_path_join(job->arena, job->stage, name),
                           .target =
                               sw_arena_format(job->arena, "%s/" SW_DETAILS_DIR "/%s", job->project->prefix, name)};
     SW_PUSH(job->arena, &job->moves, move);
-    return sw_file_write_in_place(AT_FDCWD, move.staged, sw_buf_view(&details), err);
+    return write_details(job, move.staged, err) || sw_error_wrap(err, "cannot write `%s`", move.staged);
 }
 
 bool sw_job_write_project(sw_job *job, sw_error **err)

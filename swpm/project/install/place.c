@@ -34,6 +34,8 @@ static bool prepare(void *user, size_t index, size_t worker, sw_error **err)
         place->staged = sw_path_join(arena, shelf->stage, sw_path_base(copy->path));
         if (!sw_agent_copy_make(&item->pin, from, place->staged, arena, copy, &wanted, err))
             return sw_error_wrap(err, "cannot copy `%s` to `%s`", item->pin.name, shelf->shown);
+    } else {
+        copy->glance = &item->glance;
     }
     struct stat status = {0};
     const char *target = sw_copy_folder(job->project, copy, arena);

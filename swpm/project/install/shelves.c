@@ -89,14 +89,16 @@ bool sw_shelf_wants(const sw_job *job, const sw_shelf *shelf, const char *name)
 static bool open_prefix(sw_job *job, sw_error **err)
 {
     const char *prefix = job->project->prefix, *ignore = sw_path_join(job->arena, prefix, ".gitignore");
-    job->made_prefix = mkdir(prefix, 0777) == 0;
-    job->stage = sw_path_join(job->arena, prefix, STAGE_DIR);
-    return (job->made_prefix || sw_dir_make(AT_FDCWD, prefix, 0777, err)) &&
-           ((job->old.believed && sw_file_exists(AT_FDCWD, ignore)) ||
-            sw_file_write(AT_FDCWD, ignore, SW_STR("*\n"), 0, err)) &&
-           (job->made_prefix || sw_dir_empty(AT_FDCWD, job->stage, NULL) ||
-            sw_path_remove(AT_FDCWD, job->stage, err)) &&
-           sw_dir_make(AT_FDCWD, job->stage, 0777, err);
+    const char *stage = sw_path_join(job->arena, prefix, STAGE_DIR);
+    job->made_prefix |= mkdir(prefix, 0777) == 0;
+    if ((!job->made_prefix && !sw_dir_make(AT_FDCWD, prefix, 0777, err)) ||
+        (!(job->old.believed && sw_file_exists(AT_FDCWD, ignore)) &&
+         !sw_file_write(AT_FDCWD, ignore, SW_STR("*\n"), 0, err)) ||
+        (!job->made_prefix && !sw_dir_empty(AT_FDCWD, stage, NULL) && !sw_path_remove(AT_FDCWD, stage, err)) ||
+        !sw_dir_make(AT_FDCWD, stage, 0777, err))
+        return false;
+    job->stage = stage;
+    return true;
 }
 
 static const char *find_yard(sw_job *job, const char *folder)
@@ -119,7 +121,7 @@ bool sw_job_open_stage(sw_job *job, sw_shelf *shelf, sw_error **err)
 {
     if (!job->stage && !open_prefix(job, err))
         return false;
-    if (!shelf || shelf->stage)
+    if (!shelf || shelf->has_stage)
         return true;
     bool exists;
     if (!sw_path_presence(shelf->folder, &exists, err))
@@ -130,8 +132,9 @@ bool sw_job_open_stage(sw_job *job, sw_shelf *shelf, sw_error **err)
         sw_sha256(sw_str_from(sw_arena_format(job->arena, "%s %s", job->project->root, shelf->folder)));
     shelf->stage = sw_arena_format(job->arena, "%s/" STAGE_DIR "/%.16s", shelf->yard, sw_digest_hex(&id).text);
     shelf->discards = sw_arena_format(job->arena, "%s.old", shelf->stage);
-    return (shelf->yard == job->project->prefix || clear_foreign_stage(shelf, err)) &&
-           sw_dir_make(AT_FDCWD, shelf->stage, 0777, err);
+    shelf->has_stage = (shelf->yard == job->project->prefix || clear_foreign_stage(shelf, err)) &&
+                       sw_dir_make(AT_FDCWD, shelf->stage, 0777, err);
+    return shelf->has_stage;
 }
 
 void sw_job_clear_stage(sw_job *job)

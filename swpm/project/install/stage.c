@@ -81,7 +81,7 @@ static bool unpack_tree(unpacking *u, sw_item *item, sw_tree *tree, const sw_rel
     sw_arena *arena = u->job->worker_arenas[worker];
     const char *name = sw_prefix_folder_name(arena, item->pin.name);
     SW_AUTO_FD int fd = -1;
-    if (mkdirat(u->folder_fd, name, 0777) != 0)
+    if (!sw_map_find(&u->job->staged_ahead, item->pin.name) && mkdirat(u->folder_fd, name, 0777) != 0)
         return sw_error_set_errno(err, errno, "cannot make a folder in `%s`", u->folder);
     /* What is locked already was scanned then. */
     const bool is_new = !item->locked || !sw_equal(item->locked->content, item->pin.content);
@@ -96,6 +96,7 @@ static bool unpack_tree(unpacking *u, sw_item *item, sw_tree *tree, const sw_rel
         !load_staged(item, release, kept, scratch, &skill, err))
         return false;
     fill_record(item, skill, release, arena);
+    item->glance = sw_fingerprint_glance(fd, NULL, item->record.paths);
     item->staged = sw_path_join(arena, u->folder, name);
     SW_EACH (finding, &scan.findings)
         SW_PUSH(arena, &item->remarks, sw_scan_finding_text(arena, finding));

@@ -1,0 +1,45 @@
+/* What a first install can do before any registry has answered. What fails here is tried again, and reported, in its
+ * own step. */
+#include "format/support/file.h"
+#include "swpm/project/install/job.h"
+#include "swpm/sources/places.h"
+
+enum { MAX_FOLDERS = 64 }; /* More would take longer to make than libcurl takes to load. */
+
+static bool must_ask(sw_job *job, const sw_want *want)
+{
+    const sw_registry_config *config;
+    return sw_registries_find(&job->registries, want->registry, &config, NULL) &&
+           sw_location_is_remote(sw_registry_places(config, false, job->arena).items[0]) &&
+           (!job->lock_text.length || !sw_client_has_cache(job->context, config));
+}
+
+bool sw_job_starts_with_download(sw_job *job)
+{
+    const sw_install_options *options = job->options;
+    /* A source that was typed may bring questions, which belong on the caller's thread. */
+    if (job->old.records.count || options->add.count || options->remove.count || job->context->options.offline)
+        return false;
+    SW_EACH (entry, &job->wants.entries) {
+        const sw_want *want = entry->value;
+        if (!want->source)
+            return must_ask(job, want);
+    }
+    return false;
+}
+
+void sw_job_get_ahead(sw_job *job)
+{
+    sw_shelf *own = job->shelves.items;
+    SW_AUTO_FD int fd = -1;
+    if (!sw_job_open_stage(job, own, NULL) || !sw_dir_open(AT_FDCWD, own->stage, &fd, NULL))
+        return;
+    sw_client_prepare_cache(job->context);
+    if (!job->lock_text.length)
+        sw_scan_prepare();
+    for (size_t i = 0; i < SW_MIN(job->wants.entries.count, MAX_FOLDERS); i++) {
+        const sw_want *want = job->wants.entries.items[i].value;
+        if (!want->source && mkdirat(fd, sw_prefix_folder_name(job->arena, want->name), 0777) == 0)
+            sw_map_put(job->arena, &job->staged_ahead, want->name, want);
+    }
+}
