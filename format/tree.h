@@ -71,6 +71,7 @@ typedef struct {
     void (*inspect)(void *user, const char *path, sw_str piece, size_t first_line);
     void *user;
     bool threads; /* A large tree may use all cores. `keep` and `inspect` are then called on several threads. */
+    uint64_t expected_bytes; /* Optional: lets those threads start with the first file. */
 } sw_tree_pass_options;
 
 /* Hashes every file and checks for collisions. `options` may be NULL. */

@@ -110,8 +110,9 @@ static bool pass_visit(void *user, sw_tree_file *file, sw_error **err)
                                  .executable = file->executable,
                                  .irregular = file->irregular};
     pass->bytes += file->size;
+    const bool is_large = SW_MAX(pass->bytes, own->options.expected_bytes) > ALONE_BYTES;
     const bool has_folder = own->dir_fd == SW_NOT_UNPACKING || make_parents(pass, entry.path, err);
-    if (has_folder && pass->may_share && pass->bytes > ALONE_BYTES && file->size <= BATCH_BYTES &&
+    if (has_folder && pass->may_share && is_large && file->size <= BATCH_BYTES &&
         !(own->options.keep && own->options.keep(file->path)))
         return add_to_batch(pass, file, &entry, err);
     SW_PUSH(pass->arena, &pass->files, entry);

@@ -79,13 +79,18 @@ static sw_copy_condition judge(const sw_prefix *prefix, const sw_record *record,
     return worst;
 }
 
+bool sw_copy_is_untouched(const sw_prefix *prefix, const sw_record *record, const sw_copy *copy, int dir_fd,
+                          const char *folder)
+{
+    return !prefix->restarted && sw_fingerprint_holds(dir_fd, folder, sw_copy_paths(record, copy), copy->fingerprint);
+}
+
 bool sw_copy_inspect(const sw_prefix *prefix, const sw_record *record, const sw_copy *copy, bool rehash,
                      sw_arena *arena, sw_copy_report *out, sw_error **err)
 {
     const char *folder = sw_copy_folder(prefix->project, copy, arena);
     *out = (sw_copy_report){.condition = SW_COPY_INTACT};
-    if (!rehash && !prefix->restarted &&
-        sw_fingerprint_holds(AT_FDCWD, folder, sw_copy_paths(record, copy), copy->fingerprint))
+    if (!rehash && sw_copy_is_untouched(prefix, record, copy, AT_FDCWD, folder))
         return true;
     out->hashed = true;
     struct stat status;

@@ -25,6 +25,9 @@ typedef struct {
     bool hashed; /* Its fingerprint did not settle the matter. */
 } sw_copy_report;
 
+/* Whether its fingerprint vouches for it. `folder` is the copy's, from `dir_fd`. */
+bool sw_copy_is_untouched(const sw_prefix *prefix, const sw_record *record, const sw_copy *copy, int dir_fd,
+                          const char *folder);
 /* Goes by the fingerprint where it can, unless `rehash` is set. */
 SW_MUST_CHECK bool sw_copy_inspect(const sw_prefix *prefix, const sw_record *record, const sw_copy *copy, bool rehash,
                                    sw_arena *arena, sw_copy_report *out, sw_error **err);

@@ -1,9 +1,19 @@
 /* Lines of tab-separated fields. */
 #include "swpm/project/fields.h"
+#include "swpm/state/format_version.h"
+#include <limits.h>
+
+enum { TAG_HEADER = 'v' };
 
 void sw_fields_begin(sw_buf *out, char tag)
 {
     sw_buf_add_char(out, tag);
+}
+
+void sw_fields_begin_header(sw_buf *out, int version)
+{
+    sw_fields_begin(out, TAG_HEADER);
+    sw_fields_add_number(out, (uint64_t)version);
 }
 
 void sw_fields_add(sw_buf *out, const char *text)
@@ -84,4 +94,10 @@ uint64_t sw_fields_take_number(sw_fields *fields)
     uint64_t number = 0;
     const char *text = sw_fields_take(fields);
     return text && sw_str_to_u64((sw_str){text, (size_t)(fields->field - 1 - text)}, &number) ? number : 0;
+}
+
+bool sw_fields_take_header(sw_fields *fields, const char *path, int newest, sw_error **err)
+{
+    const uint64_t version = sw_fields_next_line(fields) == TAG_HEADER ? sw_fields_take_number(fields) : INT_MAX;
+    return sw_format_version_check(path, (long long)version, newest, err);
 }

@@ -6,15 +6,13 @@
 #include "swpm/project/copy.h"
 #include "swpm/project/fields.h"
 #include "swpm/project/fingerprint.h"
-#include "swpm/state/format_version.h"
 #include <errno.h>
-#include <limits.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 enum { JOURNAL_VERSION = 2, JOURNAL_MAX_BYTES = 512 << 20 };
 /* The new state follows its tag's line. Version 1 has no receipts. */
-enum { TAG_HEADER = 'v', TAG_MOVE = 'm', TAG_RECEIPT = 'r', TAG_STATE = 'n' };
+enum { TAG_MOVE = 'm', TAG_RECEIPT = 'r', TAG_STATE = 'n' };
 
 static const char *journal_path(sw_project *project)
 {
@@ -25,31 +23,6 @@ static const char *journal_path(sw_project *project)
 static bool load_key(sw_project *project, sw_seal_key *key, sw_error **err)
 {
     return sw_seal_key_load(project->context, sw_arena_format(project->arena, "journal %s", project->root), key, err);
-}
-
-static bool sync_path(void *user, size_t index, size_t worker, sw_error **err)
-{
-    (void)worker;
-    const char *path = ((const sw_strings *)user)->items[index];
-    SW_AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
-    return (fd >= 0 && fsync(fd) == 0) || sw_error_set_errno(err, errno, "cannot sync `%s`", path);
-}
-
-/* Copies are checked after a restart, but swpm.yaml and the lock must not lose their text. A first lock has none
- * to lose: should it come back empty, that is the project as it was. */
-static bool sync_plan(sw_project *project, const sw_moves *moves, sw_error **err)
-{
-    const sw_digest of_nothing = sw_sha256(SW_STR(""));
-    const bool all = sw_moves_must_outlast_power_loss(moves);
-    sw_strings paths = {0};
-    SW_EACH (move, moves)
-        if (move->replaces && (all || !sw_equal(move->replaces, sw_digest_hex(&of_nothing).text)))
-            SW_PUSH(project->arena, &paths, move->staged);
-    if (all) {
-        SW_PUSH(project->arena, &paths, journal_path(project));
-        SW_PUSH(project->arena, &paths, project->prefix);
-    }
-    return sw_parallel_for(paths.count, sync_path, &paths, err);
 }
 
 static void add_line(sw_buf *text, char tag, const char *const *fields, size_t count)
@@ -63,8 +36,7 @@ static void add_line(sw_buf *text, char tag, const char *const *fields, size_t c
 static bool write_journal(const sw_prefix *state, const sw_plan *plan, sw_error **err)
 {
     SW_AUTO_BUF sw_buf text = {0};
-    sw_fields_begin(&text, TAG_HEADER);
-    sw_fields_add_number(&text, JOURNAL_VERSION);
+    sw_fields_begin_header(&text, JOURNAL_VERSION);
     sw_fields_end(&text);
     SW_EACH (move, &plan->moves) {
         const char *const fields[] = {move->staged,     move->target,   move->displaced,
@@ -82,7 +54,7 @@ static bool write_journal(const sw_prefix *state, const sw_plan *plan, sw_error 
         return false;
     sw_seal_append(&key, &text);
     return sw_file_write_in_place(AT_FDCWD, journal_path(state->project), sw_buf_view(&text), err) &&
-           sync_plan(state->project, &plan->moves, err);
+           sw_moves_sync(state->project, &plan->moves, journal_path(state->project), err);
 }
 
 static bool remove_journal(sw_project *project, sw_error **err)
@@ -120,8 +92,7 @@ static sw_plan read_plan(sw_project *project, sw_fields *fields)
 
 static bool replay(sw_project *project, sw_fields fields, sw_error **err)
 {
-    const uint64_t version = sw_fields_next_line(&fields) == TAG_HEADER ? sw_fields_take_number(&fields) : INT_MAX;
-    if (!sw_format_version_check(journal_path(project), (long long)version, JOURNAL_VERSION, err))
+    if (!sw_fields_take_header(&fields, journal_path(project), JOURNAL_VERSION, err))
         return false;
     const sw_plan plan = read_plan(project, &fields);
     sw_context_note(project->context, "finishing a change that was interrupted");

@@ -1,12 +1,14 @@
 /* Makes the renames of a plan, at once or after an interruption. */
 #include "swpm/project/moves.h"
 #include "format/support/file.h"
+#include "format/support/parallel.h"
 #include "format/support/platform.h"
 #include "format/support/presence.h"
 #include "format/support/sha256.h"
 #include "format/yaml.h"
 #include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static bool move_folder(const char *from, const char *to, sw_error **err)
 {
@@ -66,7 +68,9 @@ static bool apply_move(sw_project *project, const sw_move *move, bool late, sw_e
     return set_aside(move, late, err) && (!move->staged || move_folder(move->staged, move->target, err));
 }
 
-bool sw_moves_must_outlast_power_loss(const sw_moves *moves)
+/* Power loss may keep only the first of the renames. Where that could part swpm.yaml from the lock, or a copy from its
+ * record, the journal has to outlast it. What was only being added, the next install adds again. */
+static bool must_outlast_power_loss(const sw_moves *moves)
 {
     size_t files = 0;
     SW_EACH (move, moves)
@@ -75,10 +79,35 @@ bool sw_moves_must_outlast_power_loss(const sw_moves *moves)
     return false;
 }
 
+static bool sync_path(void *user, size_t index, size_t worker, sw_error **err)
+{
+    (void)worker;
+    const char *path = ((const sw_strings *)user)->items[index];
+    SW_AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC);
+    return (fd >= 0 && fsync(fd) == 0) || sw_error_set_errno(err, errno, "cannot sync `%s`", path);
+}
+
+/* Copies are checked after a restart, but swpm.yaml and the lock must not lose their text. A first lock has none
+ * to lose: should it come back empty, that is the project as it was. */
+bool sw_moves_sync(sw_project *project, const sw_moves *moves, const char *journal, sw_error **err)
+{
+    const sw_digest of_nothing = sw_sha256(SW_STR(""));
+    const bool all = must_outlast_power_loss(moves);
+    sw_strings paths = {0};
+    SW_EACH (move, moves)
+        if (move->replaces && (all || !sw_equal(move->replaces, sw_digest_hex(&of_nothing).text)))
+            SW_PUSH(project->arena, &paths, move->staged);
+    if (all) {
+        SW_PUSH(project->arena, &paths, journal);
+        SW_PUSH(project->arena, &paths, project->prefix);
+    }
+    return sw_parallel_for(paths.count, sync_path, &paths, err);
+}
+
 bool sw_moves_apply(sw_project *project, const sw_moves *moves, bool late, sw_error **err)
 {
     SW_EACH (move, moves)
         if (!apply_move(project, move, late, err))
             return false;
-    return !sw_moves_must_outlast_power_loss(moves) || sw_dir_sync(AT_FDCWD, project->root, err);
+    return !must_outlast_power_loss(moves) || sw_dir_sync(AT_FDCWD, project->root, err);
 }

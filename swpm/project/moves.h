@@ -13,8 +13,7 @@ typedef struct {
 } sw_move;
 typedef SW_VEC(sw_move) sw_moves;
 
-/* Power loss may keep only the first of the renames. Where that could part swpm.yaml from the lock, or a copy from its
- * record, the journal has to outlast it. What was only being added, the next install adds again. */
-bool sw_moves_must_outlast_power_loss(const sw_moves *moves);
+/* Before they are made: syncs what of them, and of the journal that lists them, must outlast power loss. */
+SW_MUST_CHECK bool sw_moves_sync(sw_project *project, const sw_moves *moves, const char *journal, sw_error **err);
 /* `late`: for an interrupted command, since which anything may have been edited. */
 SW_MUST_CHECK bool sw_moves_apply(sw_project *project, const sw_moves *moves, bool late, sw_error **err);

@@ -4,11 +4,9 @@
 #include "format/support/path.h"
 #include "format/support/platform.h"
 #include "swpm/project/fields.h"
-#include "swpm/state/format_version.h"
-#include <limits.h>
 
 enum { STATE_VERSION = 1, STATE_MAX_BYTES = 256 << 20 };
-enum { TAG_HEADER = 'v', TAG_SKILL = 's', TAG_COPY = 'c' };
+enum { TAG_SKILL = 's', TAG_COPY = 'c' };
 
 /* A record's texts, in the order of its line. */
 static const size_t text_members[] = {
@@ -71,8 +69,7 @@ static sw_copy read_copy(sw_fields *fields)
 void sw_prefix_write(const sw_prefix *prefix, sw_buf *out)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
-    sw_fields_begin(out, TAG_HEADER);
-    sw_fields_add_number(out, STATE_VERSION);
+    sw_fields_begin_header(out, STATE_VERSION);
     sw_fields_add(out, sw_platform_boot_id(arena));
     sw_fields_add(out, prefix->inputs);
     sw_fields_add(out, prefix->settings);
@@ -88,8 +85,7 @@ void sw_prefix_write(const sw_prefix *prefix, sw_buf *out)
 
 static bool parse(sw_fields fields, sw_arena *arena, sw_prefix *prefix, sw_error **err)
 {
-    const uint64_t version = sw_fields_next_line(&fields) == TAG_HEADER ? sw_fields_take_number(&fields) : INT_MAX;
-    if (!sw_format_version_check(sw_prefix_state_path(prefix->project, arena), (long long)version, STATE_VERSION, err))
+    if (!sw_fields_take_header(&fields, sw_prefix_state_path(prefix->project, arena), STATE_VERSION, err))
         return false;
     prefix->believed = true;
     prefix->restarted = !sw_equal(sw_fields_take(&fields), sw_platform_boot_id(arena));

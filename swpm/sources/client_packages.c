@@ -4,7 +4,7 @@
 #include "keys/registry/submission.h"
 #include "swpm/sources/cache.h"
 
-enum { MAX_BACKLOG = 32, TWO_THREADS_BYTES = 1 << 20, MAX_TILE_BYTES = 256 * SW_DIGEST_BYTES };
+enum { MAX_TILE_BYTES = 256 * SW_DIGEST_BYTES };
 
 typedef struct {
     sw_body body;
@@ -92,7 +92,8 @@ static bool work(void *user, size_t index, size_t worker, sw_error **err)
         return true;
     SW_AUTO(sw_arena) arena = sw_arena_new();
     inspection look = {job, package, entry, &body, arena};
-    const bool inspected = sw_parallel_for_light(2, body.size > TWO_THREADS_BYTES ? 1 : SIZE_MAX, inspect, &look, err);
+    const bool inspected =
+        sw_parallel_for_light(2, body.size > SW_TWO_THREAD_PACKAGE_BYTES ? 1 : SIZE_MAX, inspect, &look, err);
     SW_AUTO(sw_error) distrust = look.distrust;
     if (!inspected || !look.is_the_logged_file)
         return inspected;
@@ -124,7 +125,7 @@ static bool on_arrival(void *user, size_t request, sw_body *body, sw_error **err
     package->downloaded = true;
     if (!sw_pool_submit(job->pool, index))
         return sw_error_raise(err, SW_FAILED, "cancelled", "another package has failed");
-    while (sw_pool_backlog(job->pool) > MAX_BACKLOG) /* Bounds memory when the network is faster than the disk. */
+    while (sw_pool_backlog(job->pool) > SW_MAX_WAITING_PACKAGES)
         sw_pool_help(job->pool);
     return true;
 }

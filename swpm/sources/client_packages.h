@@ -2,6 +2,11 @@
 #pragma once
 #include "swpm/sources/client_private.h"
 
+enum {
+    SW_MAX_WAITING_PACKAGES = 32,          /* Bounds memory when the network is faster than the disk. */
+    SW_TWO_THREAD_PACKAGE_BYTES = 1 << 20, /* A larger one has its two digests checked side by side. */
+};
+
 typedef struct {
     sw_wanted_release *wanted; /* Each has its entry. */
     size_t count;

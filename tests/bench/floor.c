@@ -9,11 +9,11 @@
 #include "format/support/parallel.h"
 #include "format/support/platform.h"
 #include "keys/release.h"
-#include "swpm/sources/body.h"
+#include "swpm/sources/client_packages.h"
 #include "swpm/sources/curl_library.h"
 #include <stdio.h>
 
-enum { PATHS_PER_JOB = 64, TWO_THREADS_BYTES = 1 << 20, CONNECTIONS = 4, MAX_BACKLOG = 32 };
+enum { PATHS_PER_JOB = 64, CONNECTIONS = 4 };
 
 typedef struct {
     sw_strings lines;
@@ -70,7 +70,8 @@ static bool fetch_all(const floor_job *job, sw_pool *pool, sw_error **err)
             curl->curl_multi_remove_handle(multi, easy);
             if (asked < job->lines.count)
                 request(curl, multi, easy, job, asked++);
-            if (pool && sw_pool_submit(pool, (size_t)(body - job->downloads)) && sw_pool_backlog(pool) > MAX_BACKLOG)
+            if (pool && sw_pool_submit(pool, (size_t)(body - job->downloads)) &&
+                sw_pool_backlog(pool) > SW_MAX_WAITING_PACKAGES)
                 sw_pool_help(pool);
         }
         if (arrived == before)
@@ -111,16 +112,16 @@ static bool unpack_one(void *user, size_t index, size_t worker, sw_error **err)
     if (!body.size && !sw_body_open(AT_FDCWD, job->lines.items[index], SW_PACKAGE_MAX_BYTES, true, &body, &found, err))
         return false;
     package p = {job->cache_fd, arena, body};
-    if (!sw_parallel_for_light(2, body.size > TWO_THREADS_BYTES ? 1 : SIZE_MAX, check, &p, err))
+    if (!sw_parallel_for_light(2, body.size > SW_TWO_THREAD_PACKAGE_BYTES ? 1 : SIZE_MAX, check, &p, err))
         return false;
     if (!job->readers[worker])
         job->readers[worker] = sw_package_reader_new();
     SW_AUTO(sw_tree) tree = sw_release_tree(&p.release, job->readers[worker]);
     SW_AUTO_FD int fd = -1;
+    const sw_tree_pass_options options = {.threads = true, .expected_bytes = p.release.unpacked_size};
     sw_file_list files;
     return sw_dir_make(job->out_fd, p.name.text, 0777, err) && sw_dir_open(job->out_fd, p.name.text, &fd, err) &&
-           sw_tree_unpack(tree, fd, &(sw_tree_pass_options){.threads = true}, arena, &files, err) &&
-           sw_release_check_files(&p.release, &files, err);
+           sw_tree_unpack(tree, fd, &options, arena, &files, err) && sw_release_check_files(&p.release, &files, err);
 }
 
 static bool open_new_folder(const char *path, int *fd, sw_error **err)

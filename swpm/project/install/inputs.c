@@ -95,11 +95,15 @@ static bool parse_settings(sw_job *job, sw_error **err)
            sw_error_wrap(err, "cannot read `" SW_PROJECT_FILE "`");
 }
 
+bool sw_job_read_prefix(sw_job *job, sw_error **err)
+{
+    return sw_prefix_load(job->project, job->arena, &job->old, err);
+}
+
 bool sw_job_read_project(sw_job *job, sw_error **err)
 {
     if (!read_text(job, SW_PROJECT_FILE, &job->settings_text, err) ||
-        !read_text(job, SW_LOCK_FILE, &job->lock_text, err) ||
-        !sw_prefix_load(job->project, job->arena, &job->old, err))
+        !read_text(job, SW_LOCK_FILE, &job->lock_text, err))
         return false;
     job->settled = is_settled(job);
     if (!check_prefix(job, err) || !(job->settled ? recall_settings(job, err) : parse_settings(job, err)))

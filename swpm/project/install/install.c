@@ -41,6 +41,10 @@ static void open_ahead(void *user)
 static bool open_job(sw_job *job, sw_error **err)
 {
     opening start = {job, err};
+    if (!sw_job_read_prefix(job, err))
+        return false;
+    if (!job->options->rehash)
+        job->untouched = sw_untouched_start(&job->old, job->arena);
     if (!sw_job_read_project(job, err))
         return false;
     if (sw_job_starts_with_download(job))
@@ -140,9 +144,9 @@ static void withdraw_revoked(const sw_job *failed)
             sw_error_clear(&unproven);
     sw_job *job = sw_job_new(failed->project, failed->options, failed->arena, failed->result);
     SW_AUTO(sw_error) err = NULL;
-    if (sw_prefix_load(job->project, job->arena, &job->old, &err) &&
-        sw_prefix_load(job->project, job->arena, &job->planned, &err) && find_revoked(job, &err) &&
-        job->departed.count && sw_job_find_shelves(job, &err) && sw_job_withdraw(job, &err) &&
+    if (sw_job_read_prefix(job, &err) && sw_prefix_load(job->project, job->arena, &job->planned, &err) &&
+        find_revoked(job, &err) && job->departed.count && sw_job_find_shelves(job, &err) &&
+        sw_job_withdraw(job, &err) &&
         sw_journal_commit(&job->planned, &(sw_plan){job->moves}, 0, &job->committing, &err))
         sw_job_clear_stage(job);
     if (err && job->departed.count)

@@ -5,6 +5,7 @@
 #include "swpm/project/copy.h"
 #include "swpm/project/install.h"
 #include "swpm/project/journal.h"
+#include "swpm/project/untouched.h"
 #include "swpm/project/wants.h"
 #include "swpm/sources/registry_client.h"
 #include "swpm/sources/snapshot.h"
@@ -64,6 +65,7 @@ typedef struct {
     json_t *settings;
     sw_lock old_lock;
     sw_prefix old;
+    sw_untouched *untouched; /* Among its copies. NULL when all are to be hashed. */
     const sw_policy *policy;
     sw_registries registries;
     SW_VEC(sw_link *) links;
@@ -88,6 +90,7 @@ typedef struct {
     sw_strings shadows_to_allow, folders_to_allow;
 } sw_job;
 
+SW_MUST_CHECK bool sw_job_read_prefix(sw_job *job, sw_error **err);   /* inputs.c */
 SW_MUST_CHECK bool sw_job_read_project(sw_job *job, sw_error **err);  /* inputs.c */
 SW_MUST_CHECK bool sw_job_take_lock(sw_job *job, sw_error **err);     /* inputs.c */
 SW_MUST_CHECK bool sw_job_take_agents(sw_job *job, sw_error **err);   /* request.c */

@@ -1,6 +1,4 @@
 /* Compares what is installed with the pins, and decides whose files are needed. */
-#include "format/support/file.h"
-#include "swpm/project/fingerprint.h"
 #include "swpm/project/install/job.h"
 #include "swpm/project/inventory.h"
 
@@ -34,51 +32,43 @@ static void find_unlocked(sw_job *job)
 }
 
 typedef struct {
+    const sw_record *record;
+    const sw_copy *copy;
+    sw_copy_report *report;
+} suspect;
+
+typedef struct {
     sw_job *job;
-    int *shelf_fds; /* A path from its shelf is the shortest way to a copy's files. */
+    SW_VEC(suspect) suspects;
 } inspection;
 
-static bool is_untouched(const inspection *look, const sw_record *record, const sw_copy *copy)
+static void add_suspects(inspection *look, const sw_item *item)
 {
-    const sw_job *job = look->job;
-    sw_str parent, name;
-    if (job->options->rehash || job->old.restarted || !sw_str_cut_last(sw_str_from(copy->path), '/', &parent, &name))
-        return false;
-    for (size_t i = 0; i < job->shelves.count; i++)
-        if (sw_str_is(parent, job->shelves.items[i].shown))
-            return sw_fingerprint_holds(look->shelf_fds[i], name.data, sw_copy_paths(record, copy), copy->fingerprint);
-    return false;
+    sw_job *job = look->job;
+    for (size_t i = 0; item->old && i < item->old->copies.count; i++)
+        if (!job->untouched || !sw_untouched_copies(job->untouched, item->old)[i])
+            SW_PUSH(job->arena, &look->suspects, (suspect){item->old, &item->old->copies.items[i], &item->reports[i]});
 }
 
-static bool inspect_copies(void *user, size_t index, size_t worker, sw_error **err)
+static bool inspect_suspect(void *user, size_t index, size_t worker, sw_error **err)
 {
     const inspection *look = user;
-    sw_job *job = look->job;
-    const sw_item *item =
-        index < job->items.count ? &job->items.items[index] : &job->departed.items[index - job->items.count];
-    for (size_t i = 0; item->old && i < item->old->copies.count; i++) {
-        const sw_copy *copy = &item->old->copies.items[i];
-        if (is_untouched(look, item->old, copy))
-            item->reports[i].condition = SW_COPY_INTACT;
-        else if (!sw_copy_inspect(&job->old, item->old, copy, true, job->worker_arenas[worker], &item->reports[i], err))
-            return false;
-    }
-    return true;
+    const suspect *next = &look->suspects.items[index];
+    return sw_copy_inspect(&look->job->old, next->record, next->copy, true, look->job->worker_arenas[worker],
+                           next->report, err);
 }
 
+/* The reports of the others stay zero, which says that they are intact. */
 static bool inspect_all(sw_job *job, sw_error **err)
 {
-    if (!job->old.records.count)
-        return true;
-    inspection look = {job, SW_ARENA_ARRAY(job->arena, int, job->shelves.count)};
-    for (size_t i = 0; i < job->shelves.count; i++)
-        if (!sw_dir_open(AT_FDCWD, job->shelves.items[i].folder, &look.shelf_fds[i], NULL))
-            look.shelf_fds[i] = -1; /* No fingerprint holds there. */
-    const bool inspected = sw_parallel_for_light(job->items.count + job->departed.count, SW_FINGERPRINTS_PER_THREAD,
-                                                 inspect_copies, &look, err);
-    for (size_t i = 0; i < job->shelves.count; i++)
-        sw_auto_close(&look.shelf_fds[i]);
-    return inspected;
+    inspection look = {job};
+    if (job->untouched)
+        sw_untouched_finish(job->untouched);
+    SW_EACH (item, &job->items)
+        add_suspects(&look, item);
+    SW_EACH (item, &job->departed)
+        add_suspects(&look, item);
+    return sw_parallel_for_light(look.suspects.count, 2, inspect_suspect, &look, err);
 }
 
 /* Registries with nothing installed yet are asked anyway, when their packages are fetched. */
@@ -139,7 +129,7 @@ bool sw_job_survey(sw_job *job, sw_error **err)
 {
     pair_with_records(job);
     find_unlocked(job);
-    if (!inspect_all(job, err) || !look_for_revocations(job, err))
+    if (!look_for_revocations(job, err) || !inspect_all(job, err))
         return false;
     sw_map revocations = {0};
     bool any_needs_files = false;
