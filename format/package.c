@@ -76,6 +76,10 @@ bool sw_package_open(sw_package_source source, sw_arena *arena, sw_package *out,
 
 bool sw_package_hash(const sw_package *package, uint64_t offset, sw_digest *out, sw_error **err)
 {
+    if (package->source.payload_digest && offset == package->payload_offset) {
+        *out = *package->source.payload_digest;
+        return true;
+    }
     SW_AUTO_BUF sw_buf scratch = {0};
     sw_hasher hasher;
     sw_hasher_start(&hasher);

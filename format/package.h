@@ -11,6 +11,7 @@ enum { SW_ENVELOPE_MAX_BYTES = 1 << 20 };
 typedef struct {
     sw_str bytes;
     int fd;
+    const sw_digest *payload_digest; /* Optional: the caller has hashed these very bytes already. */
 } sw_package_source;
 
 typedef struct {

@@ -10,6 +10,7 @@ enum { PIECE_BYTES = 120 * 1024 };
 
 void sw_body_release(sw_body *body)
 {
+    sw_running_digests_free(body->hashing);
     if (body->in_file)
         close(body->fd);
     if (body->spool_path)
@@ -28,7 +29,8 @@ sw_body sw_body_take(sw_body *body)
 
 sw_package_source sw_body_package(const sw_body *body)
 {
-    return (sw_package_source){sw_buf_view(&body->bytes), body->in_file ? body->fd : 0};
+    return (sw_package_source){sw_buf_view(&body->bytes), body->in_file ? body->fd : 0,
+                               body->digests ? &body->digests->payload : NULL};
 }
 
 bool sw_body_refuse_size(const char *name, uint64_t max_bytes, sw_error **err)
@@ -118,6 +120,21 @@ bool sw_body_append_range(sw_body *body, int fd, uint64_t offset, uint64_t size,
     return true;
 }
 
+void sw_body_hash_ahead(sw_body *body)
+{
+    if (!body->in_file)
+        return;
+    if (!body->hashing)
+        body->hashing = sw_running_digests_new(body->fd);
+    sw_running_digests_follow(body->hashing, body->size);
+}
+
+void sw_body_finish_hashing(sw_body *body)
+{
+    if (body->hashing)
+        body->digests = sw_running_digests_finish(body->hashing, body->size);
+}
+
 bool sw_body_rewind(const sw_body *body, sw_error **err)
 {
     return !body->in_file || lseek(body->fd, 0, SEEK_SET) == 0 || sw_error_set_errno(err, errno, "cannot seek");
@@ -125,9 +142,9 @@ bool sw_body_rewind(const sw_body *body, sw_error **err)
 
 bool sw_body_digest(const sw_body *body, sw_digest *out, sw_error **err)
 {
-    if (body->in_file)
+    if (body->in_file && !body->digests)
         return sw_sha256_fd(body->fd, out, NULL, err) && sw_body_rewind(body, err);
-    *out = sw_sha256(sw_buf_view(&body->bytes));
+    *out = body->digests ? body->digests->whole : sw_sha256(sw_buf_view(&body->bytes));
     return true;
 }
 

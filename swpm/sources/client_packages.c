@@ -90,10 +90,11 @@ static bool work(void *user, size_t index, size_t worker, sw_error **err)
     SW_AUTO_BODY sw_body body = sw_body_take(&package->body);
     if (!package->downloaded && !sw_cache_peek(job->cache, &entry->package_digest, &body))
         return true;
+    sw_body_finish_hashing(&body);
     SW_AUTO(sw_arena) arena = sw_arena_new();
     inspection look = {job, package, entry, &body, arena};
-    const bool inspected =
-        sw_parallel_for_light(2, body.size > SW_TWO_THREAD_PACKAGE_BYTES ? 1 : SIZE_MAX, inspect, &look, err);
+    const bool is_heavy = !body.digests && body.size > SW_TWO_THREAD_PACKAGE_BYTES;
+    const bool inspected = sw_parallel_for_light(2, is_heavy ? 1 : SIZE_MAX, inspect, &look, err);
     SW_AUTO(sw_error) distrust = look.distrust;
     if (!inspected || !look.is_the_logged_file)
         return inspected;
@@ -141,11 +142,14 @@ static bool download(delivery *job, sw_error **err)
     SW_EACH (tile, &job->tiles)
         *requests++ = (sw_store_request){*tile, MAX_TILE_BYTES, .optional = true};
     job->arrived_bytes = job->total_bytes = 0;
+    SW_EACH (index, &job->asked)
+        job->total_bytes += job->order->wanted[*index].entry->package_size;
     SW_EACH (index, &job->asked) {
         const sw_entry *entry = job->order->wanted[*index].entry;
         const char *path = sw_arena_text(job->arena, sw_package_path(&entry->package_digest).text);
-        *requests++ = (sw_store_request){path, entry->package_size, .large = true};
-        job->total_bytes += entry->package_size;
+        /* Other packages would keep the workers busy meanwhile. */
+        const bool dominates = entry->package_size > job->total_bytes / 2;
+        *requests++ = (sw_store_request){path, entry->package_size, .large = true, .hash_ahead = dominates};
         if (entry->package_size > SW_BODY_MEMORY_MAX && job->cache)
             batch.spool_dir = sw_cache_spool_dir(job->cache);
     }

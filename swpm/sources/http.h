@@ -19,6 +19,7 @@ typedef struct {
     const sw_body *upload;
     uint64_t max_bytes;    /* Of the answer. 0: 16 MiB. */
     const char *spool_dir; /* Where a large answer goes. NULL: it stays in memory. */
+    bool hash_ahead;       /* The answer is a package: see sw_body_hash_ahead. */
     const sw_credentials *credentials;
     const char *ca_file;  /* NULL: $SWPM_CA_FILE, else $SSL_CERT_FILE, else the system's. */
     int timeout_seconds;  /* For the whole request. 0: only one that stalls is given up. */

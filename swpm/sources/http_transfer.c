@@ -44,6 +44,8 @@ static bool spool_waiting(sw_transfer *transfer)
     const bool kept =
         sw_body_append(&transfer->response.body, sw_buf_view(&transfer->waiting), NULL, &transfer->failure);
     sw_buf_set_length(&transfer->waiting, 0);
+    if (kept && transfer->request.hash_ahead)
+        sw_body_hash_ahead(&transfer->response.body);
     return kept;
 }
 

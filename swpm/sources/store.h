@@ -10,8 +10,9 @@ typedef struct sw_store sw_store;
 typedef struct {
     const char *path;
     uint64_t max_bytes;
-    bool large;    /* It may arrive in a file. */
-    bool optional; /* Being denied counts as missing, since a bucket says that of what it does not have. */
+    bool large;      /* It may arrive in a file. */
+    bool optional;   /* Being denied counts as missing, since a bucket says that of what it does not have. */
+    bool hash_ahead; /* It is a package: see sw_body_hash_ahead. */
 } sw_store_request;
 
 typedef struct {

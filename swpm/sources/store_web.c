@@ -14,6 +14,7 @@ static bool describe_get(void *user, size_t index, sw_arena *arena, sw_http_requ
     *out = job->web->model;
     out->url = sw_arena_format(arena, "%s/%s", job->web->base_url, request->path);
     out->max_bytes = SW_MAX(request->max_bytes, 1);
+    out->hash_ahead = request->hash_ahead;
     out->spool_dir = request->large ? job->batch->spool_dir : NULL;
     return true;
 }

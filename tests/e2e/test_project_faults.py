@@ -45,6 +45,25 @@ def test_a_project_is_old_or_new_and_the_next_command_recovers(user, project, co
         assert count_receipts(user) > old_receipts
 
 
+@pytest.mark.parametrize("calls, fault", [*CLIENT_SWEEPS, ("mkdirat", "error=ENOSPC")])
+def test_a_clone_with_no_cache_is_restored_whole_or_not_at_all(user, new_user, calls, fault):
+    author = new_user("author")
+    with servers.static_server(author.new_registry(), log=False) as server:
+        author.publish("pdf", files={"docs/a.md": "one"})
+        author.publish("csv", dependencies={"pdf": "^1"})
+        user.add_registry(server.url)
+        user.swpm("install", "csv")
+        new = visible_state(user)
+        shutil.rmtree(user.project / ".swpm")
+        shutil.rmtree(user.state / "cache")
+        old = visible_state(user)
+        for ended in each_fault(user, calls, fault, "install"):
+            user.swpm("list")
+            assert visible_state(user) in ([new] if ended.status == 0 else [old, new]), ended.text
+            user.swpm("install", "--frozen")
+            assert visible_state(user) == new and not list(user.project.glob(".swpm/stage/*"))
+
+
 @pytest.mark.parametrize("calls, fault", CLIENT_SWEEPS)
 def test_a_rotation_loses_no_key_and_can_be_repeated(user, calls, fault):
     user.new_registry()

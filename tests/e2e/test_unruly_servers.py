@@ -23,6 +23,7 @@ def registry(tmp_path_factory):
     author.publish("base")
     author.publish("notes", dependencies={"base": "^1"})
     author.publish("big", files={"data": os.urandom(700_000)})
+    author.publish("huge", files={"data": os.urandom(5_000_000)})
     return folder
 
 
@@ -108,6 +109,37 @@ def test_a_lasting_fault_is_named_and_changes_nothing(user, site, path, fault, s
     assert site.count() < 30
     site.faults.clear()
     user.swpm("install", "notes")
+
+
+def test_a_package_that_is_hashed_as_it_arrives_is_still_checked_and_retried(user, site):
+    site.faults["packages/"] = lambda exchange: exchange.answer(200, exchange.content()[:-8] + b"tampered")
+    assert "digest differs" in failed_install(user, 3, "huge")["message"]
+    site.faults["packages/"] = at_first(1, Exchange.cut_off)
+    user.swpm("install", "huge")
+    expected = snapshot(user.which("huge"))
+    shutil.rmtree(user.project / ".swpm")
+    user.swpm("install", "--offline")
+    assert snapshot(user.which("huge")) == expected and len(expected["data"][0]) == 5_000_000
+
+
+@pytest.mark.parametrize(
+    "name, change, flags, status, words",
+    [
+        ("swpm.lock", lambda text: text + "<<<<<<< HEAD\n", [], 1, "swpm.lock"),
+        ("swpm.yaml", lambda text: text.replace("notes:", "nots:"), [], 1, "did you mean `notes`"),
+        ("swpm.yaml", lambda text: text + "agents: [cluade-code]\n", [], 2, "claude-code"),
+        ("swpm.lock", lambda text: "", ["--frozen"], 1, "--frozen"),
+        ("swpm.lock", str, ["--dry-run"], 0, "notes"),
+    ],
+)
+def test_a_clone_that_installs_nothing_is_left_as_it_was(user, site, name, change, flags, status, words):
+    user.swpm("install", "notes")
+    shutil.rmtree(user.project / ".swpm")
+    shutil.rmtree(user.state / "cache")
+    write_files(user.project, {name: change((user.project / name).read_text())})
+    before = snapshot(user.project)
+    assert words in user.swpm("install", *flags, status=status).text
+    assert snapshot(user.project) == before and not (user.project / ".swpm").exists()
 
 
 def test_retry_after_is_obeyed(user, site):

@@ -32,6 +32,36 @@ static void an_envelope_matches_the_known_signature(void **state)
     expect_error("two signers", err, "one signer");
 }
 
+static void an_envelope_reads_the_same_however_its_payload_is_spelt(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *opening;
+        bool opens;
+    } cases[] = {
+        {"{\"payload\":\"e30=\"", true},
+        {"{ \"payload\": \"e30=\"", true},
+        {"{\"payload\":\"e30\\u003d\"", true},
+        {"{\"x\":\"\",\"payload\":\"e30=\"", true},
+        {"{\"payload\":\"e30=\",\"payload\":\"W10=\"", false},
+        {"{\"payload\":\"e3\n0=\"", false},
+        {"{\"payload\":\"e30=\"x", false},
+        {"{\"payload\":\"e30=\\\"", false},
+    };
+    SW_AUTO(sw_arena) arena = sw_arena_new();
+    SW_AUTO(sw_secret_key) key = key_from(0);
+    SW_AUTO_BUF sw_buf ours = {0};
+    sw_envelope_write("t", SW_STR("{}"), (const sw_secret_key *[]){key}, 1, &ours);
+    sw_str rest = sw_buf_view(&ours);
+    assert_true(sw_str_take_prefix(&rest, cases[0].opening));
+    for (size_t i = 0; i < SW_COUNT(cases); i++) {
+        const char *text = sw_arena_format(arena, "%s%s", cases[i].opening, rest.data);
+        sw_envelope envelope;
+        assert_int_equal(sw_envelope_open(sw_str_from(text), "t", arena, &envelope, NULL), cases[i].opens);
+        assert_true(!cases[i].opens || sw_str_is(envelope.body, "{}"));
+    }
+}
+
 static void a_key_has_one_text_whatever_its_key_id(void **state)
 {
     (void)state;
@@ -136,6 +166,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_envelope_matches_the_known_signature),
+        cmocka_unit_test(an_envelope_reads_the_same_however_its_payload_is_spelt),
         cmocka_unit_test(a_key_has_one_text_whatever_its_key_id),
         cmocka_unit_test(a_release_reads_back_from_a_file),
         cmocka_unit_test(no_changed_byte_or_cut_gives_other_content),

@@ -1,0 +1,17 @@
+/* A large package's two digests, taken on other threads while its file is still being written. */
+#pragma once
+#include "format/package.h"
+
+typedef struct sw_running_digests sw_running_digests;
+
+sw_running_digests *sw_running_digests_new(int fd);        /* Borrows the file, which may only grow. */
+void sw_running_digests_free(sw_running_digests *digests); /* Accepts NULL. */
+void sw_running_digests_follow(sw_running_digests *digests, uint64_t file_size);
+
+typedef struct {
+    sw_digest whole, payload;
+} sw_package_digests;
+
+/* Once the file is complete. NULL when it is small, is no package or cannot be read: whoever hashes it then learns why.
+ */
+const sw_package_digests *sw_running_digests_finish(sw_running_digests *digests, uint64_t file_size);
