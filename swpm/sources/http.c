@@ -10,6 +10,7 @@ enum {
      * everything at once, and a near one costs few connections. */
     MAX_REQUESTS = 64,
     MIN_REQUESTS = 4,
+    REQUESTS_AT_A_GO = 4, /* The first are on their way while later ones still connect. */
     US_FOR_EACH_REQUEST = 100,
     DEFAULT_STALL_SECONDS = 30,
     MAX_STALL_SECONDS = 3600,
@@ -182,8 +183,8 @@ static int resume_waiting(sw_http *http)
     return (int)sleep_ms;
 }
 
-/* Moves every transfer along, and sleeps if none has ended. */
-static bool advance(sw_http *http, const sw_http_batch *batch, sw_error **err)
+/* Moves every transfer along, and may sleep if none has ended. */
+static bool advance(sw_http *http, const sw_http_batch *batch, bool may_sleep, sw_error **err)
 {
     const sw_curl *curl = http->settings.curl;
     const int sleep_ms = resume_waiting(http);
@@ -195,20 +196,27 @@ static bool advance(sw_http *http, const sw_http_batch *batch, sw_error **err)
         if (!end_attempt(http, batch, *message, err))
             return false;
     }
-    if (!ended && curl->curl_multi_poll(http->multi, NULL, 0, sleep_ms, NULL) != CURLM_OK)
+    if (may_sleep && !ended && curl->curl_multi_poll(http->multi, NULL, 0, sleep_ms, NULL) != CURLM_OK)
         return sw_error_set(err, "libcurl failed");
     return sw_context_proceed(http->context, err);
+}
+
+static size_t room_for_requests(const sw_http *http)
+{
+    const size_t wanted = (size_t)SW_MAX(http->least_latency_us / US_FOR_EACH_REQUEST, MIN_REQUESTS);
+    const size_t width = SW_MIN(wanted, MAX_REQUESTS);
+    return width > http->busy ? width - http->busy : 0;
 }
 
 static bool run_batch(sw_http *http, const sw_http_batch *batch, sw_error **err)
 {
     for (size_t next = 0; next < batch->count || http->busy > 0;) {
-        const size_t width = (size_t)SW_MAX(http->least_latency_us / US_FOR_EACH_REQUEST, MIN_REQUESTS);
-        while (next < batch->count && http->busy < SW_MIN(width, MAX_REQUESTS)) {
+        const size_t startable = SW_MIN(batch->count - next, room_for_requests(http));
+        for (size_t i = 0; i < SW_MIN(startable, REQUESTS_AT_A_GO); i++) {
             if (!begin_request(http, batch, next++, err))
                 return false;
         }
-        if (!advance(http, batch, err))
+        if (!advance(http, batch, startable <= REQUESTS_AT_A_GO, err))
             return false;
     }
     return true;
