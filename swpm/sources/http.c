@@ -134,7 +134,8 @@ static bool begin_request(sw_http *http, const sw_http_batch *batch, size_t inde
                               .arena = SW_STEAL(arena),
                               .index = index,
                               .request = request,
-                              .url = request.url};
+                              .url = request.url,
+                              .is_one_of_many = transfer >= http->transfers + MIN_REQUESTS};
     http->busy++;
     launch(http, transfer);
     return true;

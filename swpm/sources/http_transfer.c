@@ -160,7 +160,8 @@ static void set_connection(sw_transfer *transfer)
     SET(transfer, CURLOPT_LOW_SPEED_TIME, settings->stall_seconds + transfer->request.patience_seconds);
     SET(transfer, CURLOPT_LOW_SPEED_LIMIT, (long)STALL_BYTES_A_SECOND);
     SET(transfer, CURLOPT_TIMEOUT, (long)transfer->request.timeout_seconds);
-    SET(transfer, CURLOPT_BUFFERSIZE, (long)RECEIVE_BUFFER_BYTES);
+    if (!transfer->is_one_of_many)
+        SET(transfer, CURLOPT_BUFFERSIZE, (long)RECEIVE_BUFFER_BYTES);
     if (!sw_url_is_https(transfer->url))
         return;
     SET(transfer, CURLOPT_PIPEWAIT, 1L); /* One multiplexed connection, if the server has HTTP/2. */
