@@ -3,7 +3,9 @@
  *     floor stat LIST                stats each listed path, on all cores
  *     floor fetch LIST               loads libcurl and fetches each listed URL
  *     floor unpack LIST OUT [CACHE]  hashes, verifies, caches, inflates and writes each listed package, on all cores
- *     floor download LIST OUT CACHE  both: unpacks each listed URL as it arrives */
+ *     floor download LIST OUT CACHE  both: unpacks each listed URL as it arrives
+ *
+ * With --tuned before those, it loads libcurl on two threads, as swpm does. */
 #include "format/support/file.h"
 #include "format/support/pages.h"
 #include "format/support/parallel.h"
@@ -156,6 +158,10 @@ int main(int argc, char **argv)
 {
     SW_AUTO(sw_error) err = NULL;
     sw_prefer_steady_heap();
+    if (argc > 1 && sw_equal(argv[1], "--tuned")) {
+        sw_curl_load_beside(NULL, NULL);
+        argc--, argv++;
+    }
     if (argc < 3 || (argc < 4 && (sw_equal(argv[1], "unpack") || sw_equal(argv[1], "download"))))
         return SW_USAGE;
     if (run(argv + 1, &err))

@@ -17,8 +17,8 @@ from support.servers import free_port, static_server
 from support.user import BUILD, User
 
 ROUND_TRIP_SECONDS = 0.030
-NO_OP_REPEATS = 5
-COLUMNS = ("swpm", "bun", "uv", "pnpm", "floor", "floor with HTTP")
+SHORT_REPEATS = 5  # For what takes so little time that a few runs would be mostly noise.
+COLUMNS = ("swpm", "bun", "uv", "pnpm", "floor", "tuned floor")
 
 
 class Floor:
@@ -51,15 +51,20 @@ class Floor:
         return timed([BUILD / "tests/floor", *self.arguments], self.cwd, {})
 
 
-class FloorWithHttp(Floor):
-    """Has to download its packages too, as an install with no cache does. It reads no head, index or log."""
+class TunedFloor(Floor):
+    """Loads libcurl as swpm does, and downloads what the floor would only unpack."""
 
-    name = "floor with HTTP"
+    name = "tuned floor"
 
     def prepare(self, state, trash):
-        discard(self.folder / "out", trash)
-        self.cwd, self.arguments = self.folder, ["download", "list", "out/skills", "out/cache"]
-        (self.folder / "list").write_text("\n".join(self.urls(sorted((self.web / "swpm/packages").rglob("*.swpkg")))))
+        super().prepare(state, trash)
+        if self.arguments[0] == "unpack":
+            self.arguments[0] = "download"
+            listed = self.folder / "list"
+            listed.write_text("\n".join(self.urls(map(Path, listed.read_text().splitlines()))))
+
+    def run(self, flags=()):
+        return timed([BUILD / "tests/floor", "--tuned", *self.arguments], self.cwd, {"GNUTLS_NO_IMPLICIT_INIT": "1"})
 
 
 def publish(packages, scratch, url, with_peers):
@@ -75,7 +80,7 @@ def publish(packages, scratch, url, with_peers):
 
 def race(contestants, state, copying, runs, trash):
     times = {contestant.name: [] for contestant in contestants}
-    for turn in range(runs * (NO_OP_REPEATS if state == "no-op" else 1) + 1):
+    for turn in range(runs + 1):
         for contestant in contestants:
             contestant.prepare(state, trash)
             if state != "no-op":
@@ -103,12 +108,11 @@ def measure(case, options):
             kind(scratch / kind.name, url, wanted) for kind in (Swpm, Bun, Uv, Pnpm) if kind.name in options.only
         ]
         floor = [] if is_far else [Floor(scratch / "floor", web, url, installers[0])]
-        online = [FloorWithHttp(scratch / "online", web, url, None)] if floor and len(packages) > 1 else []
+        online = [TunedFloor(scratch / "tuned", web, url, installers[0])] if floor and case != "big" else []
         states = [("cold", False), ("restore", False), ("warm", False), ("warm", True), ("no-op", False)]
         for state, copying in states[: 1 if is_far else None]:
-            medians = race(
-                installers + floor + online * (state in ("cold", "restore")), state, copying, options.runs, trash
-            )
+            runs = options.runs * (SHORT_REPEATS if state == "no-op" or case in ("1", "50", "deep") else 1)
+            medians = race(installers + floor + online * (state in ("cold", "restore")), state, copying, runs, trash)
             for installer in installers:
                 assert installer.installed_count() >= len(packages), installer.name
             label = f"warm, peers {'copying' if copying else 'linking'}" if state == "warm" else state
