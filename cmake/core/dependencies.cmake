@@ -1,5 +1,6 @@
 # The libraries that we stand on. The programs link them statically, because loading them would take several times as
-# long as a no-op install; libswpm.so links the shared ones. libcurl and libgit2 are loaded on demand.
+# long as a no-op install; libswpm.so links the shared ones. libcurl, with the shared libcrypto that it
+# needs, and libgit2 are loaded on demand.
 set(SWPM_LIBRARIES archive zstd jansson yaml sodium crypto utf8proc pcre2-8 sqlite3)
 
 add_library(swpm_static_dependencies INTERFACE)
@@ -11,7 +12,7 @@ endforeach()
 target_link_libraries(swpm_static_dependencies INTERFACE m)
 target_link_libraries(swpm_shared_dependencies INTERFACE ${SWPM_LIBRARIES} m)
 
-foreach(library curl git2 ssl)
+foreach(library curl git2 crypto)
   find_library(SWPM_LAZY_${library} lib${library}.so REQUIRED)
   execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${SWPM_LAZY_${library}} OUTPUT_VARIABLE headers)
   string(REGEX MATCH "SONAME +([^\n]+)" soname "${headers}")

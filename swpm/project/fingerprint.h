@@ -6,7 +6,6 @@
 #define SW_PATH_SEPARATOR "\x1f"
 
 enum { SW_NO_FINGERPRINT = 0, SW_FINGERPRINT_WANTED = 1 }; /* Neither holds for anything. */
-enum { SW_FINGERPRINTS_PER_THREAD = 16 };
 
 /* Of `folder` and of `paths` below it (or, with no folder, absolute); a missing path counts too. A change within the
  * same tick of the clock would leave no trace, so, as in git, a path that has changed since `settled_before` gives

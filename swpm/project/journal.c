@@ -10,7 +10,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { JOURNAL_VERSION = 2, JOURNAL_MAX_BYTES = 512 << 20 };
+enum { JOURNAL_VERSION = 2, JOURNAL_MAX_BYTES = 512 << 20, RECORDS_PER_THREAD = 16 };
 /* The new state follows its tag's line. Version 1 has no receipts. */
 enum { TAG_MOVE = 'm', TAG_RECEIPT = 'r', TAG_STATE = 'n' };
 
@@ -159,7 +159,7 @@ void sw_journal_remember(sw_project *project, const sw_record *verified, uint64_
 typedef struct {
     const sw_prefix *state;
     int root_fd;
-    int64_t checked_at;
+    int64_t checked_at, staged_until;
 } fingerprinting;
 
 static bool take_fingerprints(void *user, size_t index, size_t worker, sw_error **err)
@@ -170,9 +170,9 @@ static bool take_fingerprints(void *user, size_t index, size_t worker, sw_error 
     SW_EACH (copy, &record->copies) {
         if (copy->fingerprint != SW_FINGERPRINT_WANTED)
             continue;
-        const sw_glance glance =
-            copy->glance ? *copy->glance : sw_fingerprint_glance(job->root_fd, copy->path, sw_copy_paths(record, copy));
-        copy->fingerprint = sw_fingerprint_finish(job->root_fd, copy->path, glance, job->checked_at);
+        copy->fingerprint =
+            copy->glance ? sw_fingerprint_finish(job->root_fd, copy->path, *copy->glance, job->staged_until)
+                         : sw_fingerprint(job->root_fd, copy->path, sw_copy_paths(record, copy), job->checked_at);
     }
     return true;
 }
@@ -194,9 +194,10 @@ bool sw_journal_commit(sw_prefix *state, const sw_plan *plan, int64_t checked_at
         return false;
     }
     *begun = journalled;
+    const int64_t staged_until = sw_fingerprint_now(); /* Nobody edits the stage. */
     if (!sw_moves_apply(project, &plan->moves, false, err) ||
-        !sw_parallel_for_light(state->records.count, SW_FINGERPRINTS_PER_THREAD, take_fingerprints,
-                               &(fingerprinting){state, root_fd, checked_at}, err))
+        !sw_parallel_for_light(state->records.count, RECORDS_PER_THREAD, take_fingerprints,
+                               &(fingerprinting){state, root_fd, checked_at, staged_until}, err))
         return false;
     SW_AUTO_BUF sw_buf text = {0};
     sw_prefix_write(state, &text);

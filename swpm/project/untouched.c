@@ -20,6 +20,7 @@ typedef struct {
 } searcher;
 
 struct sw_untouched {
+    sw_arena *arena;
     const sw_prefix *prefix;
     sw_pool *pool;
     bool **flags; /* By record, then by copy. */
@@ -57,24 +58,27 @@ static bool check_records(void *user, size_t index, size_t worker, sw_error **er
     return true;
 }
 
-static void stop(void *pool)
+sw_untouched *sw_untouched_start(const sw_prefix *prefix)
 {
-    sw_pool_free(pool);
-}
-
-sw_untouched *sw_untouched_start(const sw_prefix *prefix, sw_arena *arena)
-{
+    sw_arena *arena = sw_arena_new();
     sw_untouched *search = SW_ARENA_NEW(arena, sw_untouched);
-    search->prefix = prefix;
+    *search = (sw_untouched){arena, prefix, sw_pool_new(check_records, search)};
     search->flags = SW_ARENA_ARRAY(arena, bool *, prefix->records.count);
     for (size_t i = 0; i < prefix->records.count; i++)
         search->flags[i] = SW_ARENA_ARRAY(arena, bool, prefix->records.items[i].copies.count);
     for (size_t i = 0; i < SW_MAX_WORKERS; i++)
         search->searchers[i].arena = sw_arena_new_child(arena);
-    search->pool = sw_arena_own(arena, sw_pool_new(check_records, search), stop);
     for (size_t i = 0; i * RECORDS_PER_JOB < prefix->records.count; i++)
         sw_pool_submit(search->pool, i);
     return search;
+}
+
+void sw_untouched_free(sw_untouched *search)
+{
+    if (!search)
+        return;
+    sw_pool_free(search->pool);
+    sw_arena_free(search->arena);
 }
 
 void sw_untouched_finish(sw_untouched *search)

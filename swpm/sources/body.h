@@ -40,5 +40,5 @@ void sw_body_hash_ahead(sw_body *body);
 void sw_body_finish_hashing(sw_body *body);
 SW_MUST_CHECK bool sw_body_move_to_file(sw_body *body, const char *spool_dir, sw_error **err);
 SW_MUST_CHECK bool sw_body_rewind(const sw_body *body, sw_error **err);
-SW_MUST_CHECK bool sw_body_digest(const sw_body *body, sw_digest *out, sw_error **err); /* And rewinds. */
+SW_MUST_CHECK bool sw_body_digest(const sw_body *body, sw_digest *out, sw_error **err); /* Leaves it rewound. */
 SW_MUST_CHECK bool sw_body_write(const sw_body *body, int to_fd, sw_error **err);       /* And rewinds. */

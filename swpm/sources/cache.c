@@ -15,7 +15,7 @@ struct sw_cache {
     pthread_mutex_t lock; /* Over everything below. */
     const char *dir, *spool_dir;
     int dir_fd;  /* -1 until it is opened. */
-    bool absent; /* Spares a cold install one failed call for each package. */
+    bool absent; /* Spares one failed call for each lookup. */
     atomic_bool warned;
 };
 

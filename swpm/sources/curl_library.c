@@ -1,7 +1,7 @@
 /* Loads libcurl. */
 #include "swpm/sources/curl_library.h"
 #include "format/support/parallel.h"
-#include <openssl/ssl.h>
+#include <openssl/crypto.h>
 #include <stdatomic.h>
 
 static void start_curl(const sw_curl *curl)
@@ -11,15 +11,18 @@ static void start_curl(const sw_curl *curl)
 
 SW_LAZY_DEFINE(sw_curl, SW_CURL_FUNCTIONS, SW_LIBCURL_SONAME, start_curl)
 
-/* libcurl would start OpenSSL only after its other thirty libraries have loaded. */
-static void start_nothing(const void *table)
+/* libcurl would have OpenSSL fill its tables only after thirty other libraries have loaded. Filling them is safe
+ * beside the loader. The rest of OpenSSL's start is not, since it may load libraries itself. */
+#define CRYPTO_TABLES (OPENSSL_INIT_ADD_ALL_CIPHERS | OPENSSL_INIT_ADD_ALL_DIGESTS | OPENSSL_INIT_LOAD_CRYPTO_STRINGS)
+#define CRYPTO_FUNCTIONS(F) F(OPENSSL_init_crypto)
+SW_LAZY_DECLARE(sw_crypto, CRYPTO_FUNCTIONS)
+
+static void start_crypto(const sw_crypto *crypto)
 {
-    (void)table;
+    crypto->OPENSSL_init_crypto(0, NULL);
 }
 
-#define TLS_FUNCTIONS(F) F(OPENSSL_init_ssl)
-SW_LAZY_DECLARE(sw_tls, TLS_FUNCTIONS)
-SW_LAZY_DEFINE(sw_tls, TLS_FUNCTIONS, SW_LIBSSL_SONAME, start_nothing)
+SW_LAZY_DEFINE(sw_crypto, CRYPTO_FUNCTIONS, SW_LIBCRYPTO_SONAME, start_crypto)
 
 typedef struct {
     void (*run)(void *user);
@@ -32,11 +35,11 @@ static bool load_or_work(void *user, size_t index, size_t worker, sw_error **err
     const side_work *side = user;
     if (index == 1 && side->run)
         side->run(side->user);
-    const sw_tls *tls = sw_tls_load(NULL);
+    const sw_crypto *crypto = sw_crypto_load(NULL);
     if (index == 0)
         sw_curl_load(NULL);
-    else if (tls)
-        tls->OPENSSL_init_ssl(0, NULL);
+    else if (crypto)
+        crypto->OPENSSL_init_crypto(CRYPTO_TABLES, NULL);
     return true;
 }
 

@@ -29,5 +29,5 @@
 SW_LAZY_DECLARE(sw_curl, SW_CURL_FUNCTIONS)
 
 /* Loads it sooner than sw_curl_load would, on two threads, and leaves any failure for that to report. `work` may be
- * NULL. It runs on one of those threads, and not at all if libcurl has been loaded before. */
+ * NULL. It runs on one of those threads, but only in a process's first call. */
 void sw_curl_load_beside(void (*work)(void *user), void *user);

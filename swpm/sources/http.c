@@ -135,7 +135,8 @@ static bool begin_request(sw_http *http, const sw_http_batch *batch, size_t inde
                               .index = index,
                               .request = request,
                               .url = request.url,
-                              .is_one_of_many = transfer >= http->transfers + MIN_REQUESTS};
+                              .is_one_of_many = transfer >= http->transfers + MIN_REQUESTS &&
+                                                request.max_bytes <= SW_BODY_MEMORY_MAX};
     http->busy++;
     launch(http, transfer);
     return true;

@@ -44,6 +44,14 @@ bool sw_placer_move(sw_placer *p, size_t shelf_index, const char *target, const 
 
 sw_fate sw_placer_fate(sw_placer *p, const sw_item *item, const sw_copy *copy, const sw_copy_report *report)
 {
+    /* Someone may have saved an edit since the survey, while we waited for the network. */
+    sw_copy_report latest;
+    if (report->condition < SW_COPY_DAMAGED && report->condition != SW_COPY_ABSENT && !item->revoked) {
+        const sw_copy *recorded = &item->old->copies.items[report - item->reports];
+        if (!sw_copy_inspect(&p->job->old, item->old, recorded, false, p->job->arena, &latest, NULL))
+            return SW_TO_QUARANTINE;
+        report = &latest;
+    }
     if (report->condition == SW_COPY_ABSENT)
         return SW_NOTHING_THERE;
     if (report->condition == SW_COPY_EDITED && sw_job_came_with_lock(p->job, item, copy))

@@ -32,6 +32,9 @@ void sw_job_get_ahead(sw_job *job)
 {
     sw_shelf *own = job->shelves.items;
     SW_AUTO_FD int fd = -1;
+    /* A prefix that is not ours is not touched for an install that may well be refused. */
+    if (sw_file_exists(AT_FDCWD, job->project->prefix) && !job->old.believed)
+        return;
     if (!sw_job_open_stage(job, own, NULL) || !sw_dir_open(AT_FDCWD, own->stage, &fd, NULL))
         return;
     sw_client_prepare_cache(job->context);

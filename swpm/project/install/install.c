@@ -43,8 +43,8 @@ static bool open_job(sw_job *job, sw_error **err)
     opening start = {job, err};
     if (!sw_job_read_prefix(job, err))
         return false;
-    if (!job->options->rehash)
-        job->untouched = sw_untouched_start(&job->old, job->arena);
+    if (!job->options->rehash && job->old.records.count)
+        job->untouched = sw_untouched_start(&job->old);
     if (!sw_job_read_project(job, err))
         return false;
     if (sw_job_starts_with_download(job))
@@ -163,6 +163,7 @@ bool sw_project_install(sw_project *project, const sw_install_options *options, 
     sw_job *job = sw_job_new(project, options, arena, out);
     job->started_at = sw_fingerprint_now();
     const bool done = open_job(job, err) && take_steps(job, later_steps, err) && (options->dry_run || commit(job, err));
+    sw_untouched_free(SW_STEAL(job->untouched));
     if (!job->committing)
         sw_job_clear_stage(job);
     if (!done && !job->committing && !options->dry_run && job->old.records.count && !job->context->cancelled)

@@ -59,8 +59,10 @@ static bool revisit_copies(sw_placer *p, sw_item *item, sw_error **err)
             continue;
         }
         const sw_shelf *home = &job->shelves.items[shelf];
-        if (!sw_path_is_within(copy.path, home->shown))
+        if (!sw_path_is_within(copy.path, home->shown)) {
             copy.path = sw_path_join(job->arena, home->shown, sw_path_base(copy.path));
+            copy.fingerprint = SW_FINGERPRINT_WANTED;
+        }
         if (has_copy_on(job, item, shelf))
             continue;
         if (shelf > 0)
