@@ -102,10 +102,12 @@ def test_a_copy_checked_out_with_crlf_is_put_right(user, cloned):
 
 
 def test_an_agents_folder_may_be_moved_and_linked_to(user, pdf):
+    user.swpm("install")
     (user.project / ".claude/skills").rename(user.project / "shared")
     (user.project / ".claude/skills").symlink_to("../shared")
     user.swpm("install")
     assert snapshot(user.project / "shared/pdf") == snapshot(pdf)
+    (user.project / ".claude/skills").unlink()
     user.swpm("remove", "pdf")
     assert not os.listdir(user.project / "shared")
 

@@ -142,6 +142,25 @@ def test_a_clone_that_installs_nothing_is_left_as_it_was(user, site, name, chang
     assert snapshot(user.project) == before and not (user.project / ".swpm").exists()
 
 
+@pytest.mark.parametrize("copy", [".swpm/skills/notes", ".claude/skills/notes"])
+def test_an_edit_that_is_saved_during_an_update_is_not_lost(user, new_user, copy):
+    author = new_user("author")
+    with unruly_server(author.new_registry()) as server:
+        author.publish("notes")
+        user.add_registry(server.url)
+        user.swpm("install", "notes", "--agent", "claude-code")
+        user.swpm("install")
+        author.publish("notes", "1.1.0")
+
+        def edit_and_serve(exchange):
+            write_files(user.project / copy, {"SKILL.md": "my work"})
+            exchange.serve()
+
+        server.faults["packages/"] = edit_and_serve
+        assert "would lose local edits" in user.swpm("update", status=1).stderr
+    assert (user.project / copy / "SKILL.md").read_text() == "my work"
+
+
 def test_retry_after_is_obeyed(user, site):
     site.faults["head"] = at_first(1, lambda exchange: exchange.answer(429, Retry_After="1"))
     started = time.monotonic()

@@ -1,8 +1,10 @@
 /* What a first install can do before any registry has answered. What fails here is tried again, and reported, in its
  * own step. */
 #include "format/support/file.h"
+#include "format/support/path.h"
 #include "swpm/project/install/job.h"
 #include "swpm/sources/places.h"
+#include <time.h>
 
 enum { MAX_FOLDERS = 64 }; /* More would take longer to make than libcurl takes to load. */
 
@@ -37,6 +39,9 @@ void sw_job_get_ahead(sw_job *job)
         return;
     if (!sw_job_open_stage(job, own, NULL) || !sw_dir_open(AT_FDCWD, own->stage, &fd, NULL))
         return;
+    if (!job->options->dry_run)
+        mkdir(sw_path_join(job->arena, job->project->prefix, SW_DETAILS_DIR), 0777);
+    tzset(); /* Or the first date that is parsed would. */
     sw_client_prepare_cache(job->context);
     if (!job->lock_text.length)
         sw_scan_prepare();

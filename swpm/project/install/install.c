@@ -106,8 +106,9 @@ static bool commit(sw_job *job, sw_error **err)
                                &job->committing, err))
             return job->committing ? sw_error_wrap(err, "the change is half made, and the next command will finish it")
                                    : false;
+        if (!job->made_prefix)
+            sw_details_collect(&job->planned);
         job->made_prefix = job->committing = false;
-        sw_details_collect(&job->planned);
         job->project->settings = NULL;
     }
     return sw_python_sync(job->context, job->project->prefix, job->python, err) ||
