@@ -6,8 +6,7 @@
  *     SW_LAZY_DECLARE(sw_curl, CURL_FUNCTIONS)
  *     SW_LAZY_DEFINE(sw_curl, CURL_FUNCTIONS, SW_LIBCURL_SONAME, start)   // static void start(const sw_curl *curl)
  *
- * sw_curl_load(err) then gives the table, or NULL, on any thread. The build defines each
- * SW_LIB*_SONAME. */
+ * sw_curl_load(err) then gives the table, or NULL, on any thread. The build defines each SW_LIB*_SONAME. */
 #pragma once
 #include "format/support/error.h"
 #include <pthread.h>

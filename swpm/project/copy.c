@@ -12,6 +12,12 @@ const char *sw_copy_folder(const sw_project *project, const sw_copy *copy, sw_ar
     return sw_path_join(arena, project->root, copy->path);
 }
 
+sw_str sw_copy_parent(const sw_copy *copy)
+{
+    sw_str parent;
+    return sw_str_cut_last(sw_str_from(copy->path), '/', &parent, NULL) ? parent : SW_STR(".");
+}
+
 const char *sw_copy_paths(const sw_record *record, const sw_copy *copy)
 {
     return copy->form == SW_COPY_STUB ? SW_SKILL_FILE : record->paths;

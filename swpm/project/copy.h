@@ -3,7 +3,8 @@
 #include "swpm/project/details.h"
 
 const char *sw_copy_folder(const sw_project *project, const sw_copy *copy, sw_arena *arena); /* Absolute. */
-const char *sw_copy_paths(const sw_record *record, const sw_copy *copy);                     /* For its fingerprint. */
+sw_str sw_copy_parent(const sw_copy *copy);                              /* Its path without the last part, or ".". */
+const char *sw_copy_paths(const sw_record *record, const sw_copy *copy); /* For its fingerprint. */
 /* What it should hold, given the skill's own files. */
 sw_file_list sw_copy_files(const sw_copy *copy, const sw_file_list *skill_files, sw_arena *arena);
 

@@ -7,8 +7,7 @@
 
 enum { RECORDS_PER_JOB = 8 };
 
-/* A path from its parent is the shortest way to a copy's files. Threads that shared a descriptor would slow each other.
- */
+/* The shortest way to a copy's files. Each thread opens its own, since sharing a descriptor would slow them. */
 typedef struct {
     sw_str path;
     int fd;
@@ -48,11 +47,9 @@ static bool check_records(void *user, size_t index, size_t worker, sw_error **er
     for (size_t at = index * RECORDS_PER_JOB; at < SW_MIN((index + 1) * RECORDS_PER_JOB, prefix->records.count); at++) {
         const sw_record *record = &prefix->records.items[at];
         SW_EACH (copy, &record->copies) {
-            sw_str parent = SW_STR("."), name = sw_str_from(copy->path);
-            if (strchr(copy->path, '/'))
-                sw_str_cut_last(name, '/', &parent, &name);
-            const int fd = open_parent(&search->searchers[worker], prefix->project->root, parent);
-            search->flags[at][copy - record->copies.items] = sw_copy_is_untouched(prefix, record, copy, fd, name.data);
+            const int fd = open_parent(&search->searchers[worker], prefix->project->root, sw_copy_parent(copy));
+            search->flags[at][copy - record->copies.items] =
+                sw_copy_is_untouched(prefix, record, copy, fd, sw_path_base(copy->path));
         }
     }
     return true;

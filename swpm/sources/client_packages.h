@@ -1,4 +1,4 @@
-/* Brings packages from the cache or from a client's places to worker threads. Only client_obtain.c uses it. */
+/* Brings packages from the cache or from a client's places to worker threads, for client_obtain.c. */
 #pragma once
 #include "swpm/sources/client_private.h"
 

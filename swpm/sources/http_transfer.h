@@ -26,8 +26,7 @@ typedef struct {
     sw_error *failure; /* Raised inside a callback. */
     bool cut_short;    /* We stopped reading an error page. */
     bool trusts_folder;
-    bool is_one_of_many; /* Small ones, for which a large buffer would cost more in fresh pages than it saves in calls.
-                          */
+    bool is_one_of_many; /* And small: a large buffer would cost more in fresh pages than it saves in calls. */
     struct curl_slist *headers;
     char detail[CURL_ERROR_SIZE];
 } sw_transfer;

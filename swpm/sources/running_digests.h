@@ -12,6 +12,5 @@ typedef struct {
     sw_digest whole, payload;
 } sw_package_digests;
 
-/* Once the file is complete. NULL when it is small, is no package or cannot be read: whoever hashes it then learns why.
- */
+/* Once the file is whole. NULL when it is small, no package or unreadable: whoever hashes it then learns why. */
 const sw_package_digests *sw_running_digests_finish(sw_running_digests *digests, uint64_t file_size);

@@ -115,9 +115,15 @@ bool sw_job_read_project(sw_job *job, sw_error **err)
            sw_registries_load(job->context, job->settings, job->project->root, job->arena, &job->registries, err);
 }
 
-bool sw_job_take_lock(sw_job *job, sw_error **err)
+bool sw_job_read_lock(sw_job *job, sw_error **err)
 {
     return job->settled || sw_job_parse_lock(job, err);
+}
+
+bool sw_job_read_all(sw_job *job, sw_error **err)
+{
+    return sw_job_read_prefix(job, err) && sw_job_read_project(job, err) && sw_job_parse_lock(job, err) &&
+           sw_job_find_shelves(job, err);
 }
 
 static void release_client(void *client)

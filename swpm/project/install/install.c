@@ -9,7 +9,7 @@
 #include "swpm/state/consents.h"
 
 typedef bool step(sw_job *job, sw_error **err);
-static step *const opening_steps[] = {sw_job_take_lock, sw_job_take_agents, sw_job_find_shelves, sw_job_take_skills,
+static step *const opening_steps[] = {sw_job_read_lock, sw_job_take_agents, sw_job_find_shelves, sw_job_take_skills,
                                       NULL};
 static step *const later_steps[] = {sw_job_choose, sw_job_survey,    sw_job_stage,         sw_job_review,
                                     sw_job_place,  sw_job_summarise, sw_job_write_project, NULL};

@@ -92,7 +92,7 @@ typedef struct {
 
 SW_MUST_CHECK bool sw_job_read_prefix(sw_job *job, sw_error **err);   /* inputs.c */
 SW_MUST_CHECK bool sw_job_read_project(sw_job *job, sw_error **err);  /* inputs.c */
-SW_MUST_CHECK bool sw_job_take_lock(sw_job *job, sw_error **err);     /* inputs.c */
+SW_MUST_CHECK bool sw_job_read_lock(sw_job *job, sw_error **err);     /* inputs.c */
 SW_MUST_CHECK bool sw_job_take_agents(sw_job *job, sw_error **err);   /* request.c */
 SW_MUST_CHECK bool sw_job_find_shelves(sw_job *job, sw_error **err);  /* shelves.c */
 SW_MUST_CHECK bool sw_job_take_skills(sw_job *job, sw_error **err);   /* request.c */
@@ -107,6 +107,7 @@ SW_MUST_CHECK bool sw_job_write_project(sw_job *job, sw_error **err); /* outputs
 /* inputs.c */
 sw_job *sw_job_new(sw_project *project, const sw_install_options *options, sw_arena *arena, sw_install_result *result);
 SW_MUST_CHECK bool sw_job_parse_lock(sw_job *job, sw_error **err);
+SW_MUST_CHECK bool sw_job_read_all(sw_job *job, sw_error **err); /* For a job that changes nothing. */
 /* A NULL name is the default registry. */
 SW_MUST_CHECK bool sw_job_link(sw_job *job, const char *registry, sw_link **out, sw_error **err);
 /* Whether the user has said that what is at this copy's place may go to quarantine. */

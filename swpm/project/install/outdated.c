@@ -83,8 +83,7 @@ bool sw_project_outdated(sw_project *project, sw_arena *arena, sw_offers *out, s
 {
     static const sw_install_options options = {.update_all = true};
     inquiry q = {.job = sw_job_new(project, &options, arena, NULL)};
-    if (!sw_journal_settle(project, err) || !sw_job_read_prefix(q.job, err) || !sw_job_read_project(q.job, err) ||
-        !sw_job_take_lock(q.job, err) || !sw_job_find_shelves(q.job, err))
+    if (!sw_journal_settle(project, err) || !sw_job_read_all(q.job, err))
         return false;
     SW_EACH (want, &q.job->wants.entries)
         add_range(&q, want->key.data, ((const sw_want *)want->value)->range);

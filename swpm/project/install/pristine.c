@@ -6,8 +6,7 @@ bool sw_project_pristine(sw_project *project, const char *name, sw_arena *arena,
 {
     static const sw_install_options options = {0};
     sw_job *job = sw_job_new(project, &options, arena, NULL);
-    if (!sw_job_read_prefix(job, err) || !sw_job_read_project(job, err) || !sw_job_parse_lock(job, err) ||
-        !sw_job_find_shelves(job, err))
+    if (!sw_job_read_all(job, err))
         return false;
     sw_item item = {.locked = sw_lock_find(&job->old_lock, name), .needs_files = true};
     if (!item.locked)

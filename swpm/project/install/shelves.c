@@ -66,9 +66,7 @@ bool sw_job_find_shelves(sw_job *job, sw_error **err)
 
 size_t sw_job_shelf_of(sw_job *job, const sw_copy *copy)
 {
-    sw_str parent;
-    if (!sw_str_cut_last(sw_str_from(copy->path), '/', &parent, NULL))
-        parent = SW_STR(".");
+    const sw_str parent = sw_copy_parent(copy);
     for (size_t i = 0; i < job->shelves.count; i++)
         if (sw_str_is(parent, job->shelves.items[i].shown))
             return i;

@@ -88,8 +88,8 @@ static bool unpack_tree(unpacking *u, sw_item *item, sw_tree *tree, const sw_rel
     SW_AUTO(sw_arena) scratch = sw_arena_new();
     SW_AUTO(sw_tree) kept = sw_tree_new_memory();
     sw_scan_collector scan = SW_SCAN_COLLECTOR(scratch);
-    const sw_tree_pass_options options = {sw_skill_reads,
-                                          kept,
+    const sw_tree_pass_options options = {.keep = sw_skill_reads,
+                                          .kept = kept,
                                           .inspect = is_new ? sw_scan_piece : NULL,
                                           .user = &scan,
                                           .threads = true,
