@@ -99,7 +99,7 @@ static bool add_slice(void *user, size_t index, size_t worker, sw_error **err)
     const sw_str common = common_folder(paths);
     char path[PATH_MAX];
     SW_AUTO_FD int fd = join(s->folder, common, path) ? openat(s->dir_fd, path, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
-    sw_glance share = s->shares[worker];
+    sw_glance share = s->shares[worker]; /* A copy, since the shares have cache lines in common. */
     if (fd < 0)
         add_paths(&share, s->dir_fd, s->folder, paths, 0);
     else

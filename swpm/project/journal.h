@@ -21,7 +21,7 @@ SW_MUST_CHECK bool sw_journal_settle(sw_project *project, sw_error **err);
 void sw_journal_remember(sw_project *project, const sw_record *verified, uint64_t fingerprint);
 
 /* Makes the moves, takes the fingerprints that are SW_FINGERPRINT_WANTED in `state`, stores it, and adds the receipts.
- * `checked_at` is sw_fingerprint_now from before any of its copies was last read. From *begun on, the stage is needed
- * until some command has finished. */
+ * `checked_at` is sw_fingerprint_now from before any copy that has no glance was last read. From *begun on, the stage
+ * is needed until some command has finished. */
 SW_MUST_CHECK bool sw_journal_commit(sw_prefix *state, const sw_plan *plan, int64_t checked_at, bool *begun,
                                      sw_error **err);

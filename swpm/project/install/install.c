@@ -99,11 +99,8 @@ static bool commit(sw_job *job, sw_error **err)
     if (!give_consents(job, err))
         return false;
     if (!changes_nothing(job)) {
-        /* Nobody edits the stage, so new copies are known to be right as of now. */
-        const bool all_are_new = job->old.records.count == 0;
         const sw_plan plan = plan_with_receipts(job);
-        if (!sw_journal_commit(&job->planned, &plan, all_are_new ? sw_fingerprint_now() : job->started_at,
-                               &job->committing, err))
+        if (!sw_journal_commit(&job->planned, &plan, job->started_at, &job->committing, err))
             return job->committing ? sw_error_wrap(err, "the change is half made, and the next command will finish it")
                                    : false;
         if (!job->made_prefix)

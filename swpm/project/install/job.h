@@ -155,5 +155,7 @@ SW_MUST_CHECK bool sw_job_withdraw(sw_job *job, sw_error **err);
 bool sw_job_starts_with_download(sw_job *job);
 void sw_job_get_ahead(sw_job *job); /* Once its skills are taken: makes what needs no answer from a registry. */
 
-/* stage.c: unpacks the items that need files into `folder`. */
+/* stage.c */
+size_t sw_job_count_needed(const sw_job *job); /* The items that need files. */
+/* Unpacks those into `folder`. */
 SW_MUST_CHECK bool sw_job_unpack(sw_job *job, const char *folder, sw_error **err);

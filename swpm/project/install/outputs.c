@@ -209,10 +209,7 @@ static bool write_details(sw_job *job, const char *path, sw_error **err)
 
 static bool stage_details(sw_job *job, sw_error **err)
 {
-    bool any = false;
-    SW_EACH (item, &job->items)
-        any |= item->staged != NULL;
-    if (!any || job->options->dry_run)
+    if (!sw_job_count_needed(job) || job->options->dry_run)
         return true;
     char name[17];
     sw_random_hex(name, sizeof name - 1);

@@ -1,4 +1,5 @@
 /* Makes the copies that the layout asks for in the stage, and judges what lies in the way of each. */
+#include "format/support/file.h"
 #include "format/support/path.h"
 #include "format/support/presence.h"
 #include "swpm/project/install/agent_copy.h"
@@ -29,13 +30,13 @@ static bool prepare(void *user, size_t index, size_t worker, sw_error **err)
     sw_copy *copy = &item->record.copies.items[place->copy];
     sw_file_list wanted = item->details.files;
     place->staged = item->staged;
+    place->glance = item->glance;
     if (copy->for_agent) {
         const char *from = item->staged ? item->staged : sw_copy_folder(job->project, item->record.copies.items, arena);
         place->staged = sw_path_join(arena, shelf->stage, sw_path_base(copy->path));
         if (!sw_agent_copy_make(&item->pin, from, place->staged, arena, copy, &wanted, err))
             return sw_error_wrap(err, "cannot copy `%s` to `%s`", item->pin.name, shelf->shown);
-    } else {
-        copy->glance = &item->glance;
+        place->glance = sw_fingerprint_glance(AT_FDCWD, place->staged, sw_copy_paths(&item->record, copy));
     }
     struct stat status = {0};
     const char *target = sw_copy_folder(job->project, copy, arena);
@@ -84,11 +85,12 @@ static bool put_in_place(sw_placer *p, const sw_placement *place, sw_error **err
 {
     sw_job *job = p->job;
     sw_item *item = place->item;
-    const sw_copy *copy = &item->record.copies.items[place->copy];
+    sw_copy *copy = &item->record.copies.items[place->copy];
     const char *target = sw_copy_folder(job->project, copy, job->arena);
     warn_of_users_copy(job, &job->shelves.items[place->shelf], place, sw_path_base(target));
     if (place->spot == SW_SPOT_RIGHT && copy->for_agent)
         return true;
+    copy->glance = &place->glance;
     sw_fate fate;
     if (place->spot == SW_SPOT_VACANT)
         fate = SW_NOTHING_THERE;

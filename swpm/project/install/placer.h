@@ -19,6 +19,7 @@ typedef struct {
     const char *staged;
     sw_spot spot;
     sw_file_changes differences; /* Of a folder that is there, from the copy. */
+    sw_glance glance;            /* Of what is staged. */
 } sw_placement;
 
 typedef struct {

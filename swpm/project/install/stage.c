@@ -204,7 +204,7 @@ static bool unpack_all(unpacking *u, sw_error **err)
     return restore_snapshots(u, err) && sw_parallel_for(u->batch.count, unpack_other, u, err);
 }
 
-static size_t count_needed(const sw_job *job)
+size_t sw_job_count_needed(const sw_job *job)
 {
     size_t count = 0;
     SW_EACH (item, &job->items)
@@ -217,7 +217,7 @@ bool sw_job_unpack(sw_job *job, const char *folder, sw_error **err)
     SW_AUTO_FD int fd = -1;
     if (folder && !sw_dir_open(AT_FDCWD, folder, &fd, err))
         return false;
-    unpacking u = {.job = job, .folder = folder, .folder_fd = fd, .total = count_needed(job)};
+    unpacking u = {.job = job, .folder = folder, .folder_fd = fd, .total = sw_job_count_needed(job)};
     const bool unpacked = unpack_all(&u, err);
     for (size_t i = 0; i < SW_MAX_WORKERS; i++)
         sw_package_reader_free(u.readers[i]);
@@ -227,7 +227,7 @@ bool sw_job_unpack(sw_job *job, const char *folder, sw_error **err)
 bool sw_job_stage(sw_job *job, sw_error **err)
 {
     /* With nothing to unpack, a registry that was read must still prove that its log has only grown. */
-    if (!count_needed(job))
+    if (!sw_job_count_needed(job))
         return sw_job_unpack(job, NULL, err);
     sw_shelf *own = job->shelves.items;
     return sw_job_open_stage(job, own, err) && sw_job_unpack(job, own->stage, err);
