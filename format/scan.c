@@ -1,6 +1,7 @@
 /* The content scan. One fast pass looks for the rules' cues; a pattern is compiled and tried only where one is found.
  */
 #include "format/scan.h"
+#include "format/cues.h"
 #include "format/support/codec.h"
 #include "format/support/embed.h"
 #include "format/support/encoding.h"
@@ -14,10 +15,6 @@ SW_EMBEDDED(scan_rules_txt);
 
 enum {
     MAX_RULES = 8,
-    MAX_CUES = 256,
-    MIN_CUE_BYTES = 4,
-    FILTER_BITS = 14,
-    STRIDE_BYTES = 16,
     REACH_BYTES = 4200, /* How far from its cue a match may start or end. */
     EXCERPT_CHARACTERS = 100,
 };
@@ -29,55 +26,21 @@ typedef struct {
     _Atomic(pcre2_code *) code;
 } rule;
 
-typedef struct {
-    const char *text;
-    size_t length, rule;
-    size_t shift; /* Where in the text the three bytes are that put it into the filter. */
-    uint8_t next; /* The next cue of its chain. Cues count from 1. */
-} cue;
-
 /* Built once from the embedded file. Afterwards only `code` changes, from NULL, once. */
 static struct {
     sw_arena *arena;
     rule rules[MAX_RULES];
-    cue cues[MAX_CUES];
-    size_t rule_count, cue_count;
-    uint8_t filter[1 << FILTER_BITS]; /* Chains of ASCII cues. */
-    uint8_t by_first_byte[256];       /* Chains of the others, whose first byte is rare enough to search for. */
+    size_t rule_count;
+    sw_cues cues; /* Tagged with their rules. */
 } table;
 
-/* Of the first three of four bytes, the same for either letter case. */
-static inline size_t filter_slot(const char *bytes)
-{
-    const unsigned char *b = (const unsigned char *)bytes;
-    const uint32_t word = b[0] | (uint32_t)b[1] << 8 | (uint32_t)b[2] << 16 | (uint32_t)b[3] << 24;
-    return ((word | 0x202020U) * 0x9E377900U) >> (32 - FILTER_BITS);
-}
-
-static void add_cue(const char *text, size_t shift, uint8_t *chain)
-{
-    if (++table.cue_count == MAX_CUES)
-        abort();
-    table.cues[table.cue_count] = (cue){text, strlen(text), table.rule_count - 1, shift, *chain};
-    *chain = (uint8_t)table.cue_count;
-}
-
-/* An ASCII cue enters the filter by its first and by its second byte, so that only every other offset is looked at. */
 static void add_cues(sw_str list)
 {
     for (sw_str word; sw_str_next(&list, ' ', &word);) {
         SW_AUTO_BUF sw_buf decoded = {0};
         if (!sw_percent_decode(word, &decoded))
             abort();
-        const char *text = sw_arena_str(table.arena, sw_buf_view(&decoded));
-        if ((unsigned char)text[0] >= 0x80) {
-            add_cue(text, 0, &table.by_first_byte[(unsigned char)text[0]]);
-            continue;
-        }
-        if (decoded.length < MIN_CUE_BYTES)
-            abort();
-        for (size_t shift = 0; shift <= 1; shift++)
-            add_cue(text, shift, &table.filter[filter_slot(text + shift)]);
+        sw_cues_add(&table.cues, sw_arena_str(table.arena, sw_buf_view(&decoded)), table.rule_count - 1);
     }
 }
 
@@ -174,8 +137,12 @@ static void record(scan *state, size_t index, const PCRE2_SIZE span[2])
 
 /* Tries the starts from some way before the cue, on its line, up to the cue. None is tried twice, so that the time
  * stays linear on a file that is one long line. */
-static void try_rule(scan *state, size_t index)
+static void try_rule(void *user, size_t index, size_t at)
 {
+    scan *state = user;
+    if (at < state->tried_to[index] || state->found[index] == SW_SCAN_MAX_PER_RULE)
+        return;
+    state->at = at;
     size_t start = state->at;
     while (start > state->tried_to[index] && state->at - start < REACH_BYTES && state->text.data[start - 1] != '\n')
         start--;
@@ -188,69 +155,6 @@ static void try_rule(scan *state, size_t index)
     if (pcre2_match(compiled(&table.rules[index]), (PCRE2_SPTR)state->text.data,
                     SW_MIN(state->text.length, state->at + REACH_BYTES), start, 0, state->match, state->limits) >= 0)
         record(state, index, pcre2_get_ovector_pointer(state->match));
-}
-
-static bool is_letter(char c)
-{
-    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-}
-
-static void follow_cues(scan *state, uint8_t first, size_t offset)
-{
-    const char *text = state->text.data;
-    for (const cue *item = &table.cues[first]; item != table.cues; item = &table.cues[item->next]) {
-        const size_t at = offset - item->shift;
-        if (offset < item->shift || (text[at] | 0x20) != (item->text[0] | 0x20) || at < state->tried_to[item->rule] ||
-            state->found[item->rule] == SW_SCAN_MAX_PER_RULE ||
-            (at > 0 && is_letter(text[at]) && is_letter(text[at - 1])) ||
-            !sw_str_is_ignoring_case(sw_str_slice(state->text, at, at + item->length), item->text))
-            continue;
-        state->at = at;
-        try_rule(state, item->rule);
-    }
-}
-
-/* One branch for a whole stride, since nearly all of them hold no cue. */
-static inline bool may_hold_cue(const char *stride)
-{
-    unsigned chains = 0;
-#pragma GCC unroll 8
-    for (size_t offset = 0; offset < STRIDE_BYTES; offset += 2)
-        chains |= table.filter[filter_slot(stride + offset)];
-    return chains;
-}
-
-static void find_ascii_cues(scan *state)
-{
-    const sw_str text = state->text;
-    size_t offset = 0;
-    while (offset + MIN_CUE_BYTES <= text.length) {
-        while (offset + STRIDE_BYTES + MIN_CUE_BYTES <= text.length && !may_hold_cue(text.data + offset))
-            offset += STRIDE_BYTES;
-        const size_t end = SW_MIN(offset + STRIDE_BYTES, text.length - MIN_CUE_BYTES + 1);
-        for (; offset < end; offset += 2) {
-            const uint8_t first = table.filter[filter_slot(text.data + offset)];
-            if (first)
-                follow_cues(state, first, offset);
-        }
-    }
-    if (offset + MIN_CUE_BYTES - 1 == text.length) {
-        char padded[MIN_CUE_BYTES] = {0};
-        memcpy(padded, text.data + offset, MIN_CUE_BYTES - 1);
-        follow_cues(state, table.filter[filter_slot(padded)], offset);
-    }
-}
-
-/* Each first byte is a search of its own, from the top. */
-static void find_other_cues(scan *state)
-{
-    for (size_t byte = 0x80; byte < SW_COUNT(table.by_first_byte); byte++) {
-        if (!table.by_first_byte[byte])
-            continue;
-        memset(state->tried_to, 0, sizeof state->tried_to);
-        for (sw_str rest = state->text; sw_str_cut(rest, (char)byte, NULL, &rest);)
-            follow_cues(state, table.by_first_byte[byte], state->text.length - rest.length - 1);
-    }
 }
 
 /* One NUL would otherwise hide instructions or a script from the scan. */
@@ -272,8 +176,7 @@ void sw_scan_piece(void *collector, const char *path, sw_str text, size_t first_
     }
     sw_scan_prepare();
     scan state = {.path = path, .text = text, .into = collector, .first_line = first_line};
-    find_ascii_cues(&state);
-    find_other_cues(&state);
+    sw_cues_find(&table.cues, text, try_rule, &state);
     pcre2_match_data_free(state.match);
     pcre2_match_context_free(state.limits);
 }

@@ -42,11 +42,11 @@ static void each_rule_finds_its_pattern_and_no_look_alike(void **state)
     };
     SW_AUTO(sw_arena) arena = sw_arena_new();
     for (size_t turn = 0; turn < 2 * SW_COUNT(cases); turn++) {
-        /* Each at an odd and an even offset, and at the very end of the text. */
+        /* Each at the very end of a text, and far from it. */
         const size_t i = turn / 2;
         sw_scan_findings findings = {0};
-        sw_scan_text("a.txt", sw_str_from(sw_arena_format(arena, "one\r\n%s\n%s", turn % 2 ? "x" : "", cases[i][0])), 1,
-                     arena, &findings);
+        sw_scan_text("a.txt", sw_str_from(sw_arena_format(arena, "one\r\n\n%s%*s", cases[i][0], turn % 2 ? 99 : 0, "")),
+                     1, arena, &findings);
         const sw_scan_finding *first = findings.count ? findings.items : NULL;
         if (findings.count > 1 || !sw_equal(first ? first->rule : NULL, cases[i][1]) || (first && first->line != 3))
             fail_msg("`%s` gave %s", cases[i][0], first ? sw_scan_finding_text(arena, first) : "nothing");

@@ -1,0 +1,9 @@
+/* What an x86-64 processor can do, as the C library found at the start. */
+#pragma once
+
+#ifdef __x86_64__
+#include <sys/platform/x86.h>
+#define SW_PROCESSOR_HAS(feature) x86_cpu_active(x86_cpu_##feature)
+#else
+#define SW_PROCESSOR_HAS(feature) 0
+#endif
