@@ -2,9 +2,14 @@
 #include "format/support/pages.h"
 #include <malloc.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 
 enum { PAGE_BYTES = 4096, PREFAULT_MIN_BYTES = 8 * PAGE_BYTES };
+enum {
+    HEAP_STEP_BYTES = 4 * SW_LARGE_PAGE_BYTES,
+    SMALL_HEAP_BYTES = 64 * PAGE_BYTES, /* So many small pages cost as much as one large one. */
+};
 
 void sw_prefer_large_pages(void *memory, size_t size)
 {
@@ -22,7 +27,13 @@ void sw_prefault(void *memory, size_t size)
 
 void sw_prefer_steady_heap(void)
 {
-    mallopt(M_TOP_PAD, 2 * SW_LARGE_PAGE_BYTES);
+    mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
     mallopt(M_MMAP_THRESHOLD, SW_LARGE_PAGE_BYTES);
-    mallopt(M_TRIM_THRESHOLD, 4 * SW_LARGE_PAGE_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP_BYTES);
+    /* A gap, which is never touched, makes the small pages end where a large one can begin. */
+    static char *volatile start, *volatile gap;
+    start = malloc(1);
+    gap = malloc(-((uintptr_t)start + SMALL_HEAP_BYTES) % SW_LARGE_PAGE_BYTES);
+    if (start && gap)
+        sw_prefer_large_pages(start + SMALL_HEAP_BYTES, HEAP_STEP_BYTES - SMALL_HEAP_BYTES);
 }
