@@ -12,6 +12,6 @@ typedef struct {
     size_t piece_line;
 } sw_file_pass;
 
-/* Sets entry->digest. When unpacking, the file's folder must exist. */
-SW_MUST_CHECK bool sw_file_pass_run(sw_file_pass *pass, sw_tree_file *file, sw_file_entry *entry, sw_error **err);
+/* When unpacking, the file's folder must exist. `digest` may be NULL. */
+SW_MUST_CHECK bool sw_file_pass_run(sw_file_pass *pass, sw_tree_file *file, sw_digest *digest, sw_error **err);
 void sw_file_pass_release(sw_file_pass *pass);

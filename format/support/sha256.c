@@ -2,6 +2,7 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include "format/support/sha256.h"
 #include "format/support/codec.h"
+#include "format/support/processor.h"
 #include <errno.h>
 #include <openssl/sha.h>
 #include <unistd.h>
@@ -31,6 +32,46 @@ sw_digest sw_sha256(sw_str bytes)
     sw_hasher_start(&hasher);
     sw_hasher_add(&hasher, bytes.data, bytes.length);
     return sw_hasher_finish(&hasher);
+}
+
+typedef struct {
+    sw_hasher hasher;
+    sw_str rest;
+    sw_digest *out;
+} stream;
+
+/* Each SHA instruction waits for the one before, so the processor has room for a block of another text meanwhile. */
+static void take_turns(stream *a, stream *b)
+{
+    const size_t length = SW_MIN(a->rest.length, b->rest.length) / SHA256_CBLOCK * SHA256_CBLOCK;
+    for (size_t at = 0; at < length; at += SHA256_CBLOCK) {
+        sw_hasher_add(&a->hasher, a->rest.data + at, SHA256_CBLOCK);
+        sw_hasher_add(&b->hasher, b->rest.data + at, SHA256_CBLOCK);
+    }
+    a->rest = sw_str_slice(a->rest, length, SIZE_MAX);
+    b->rest = sw_str_slice(b->rest, length, SIZE_MAX);
+}
+
+static void finish(stream *text)
+{
+    if (!text->out)
+        return;
+    sw_hasher_add(&text->hasher, text->rest.data, text->rest.length);
+    *text->out = sw_hasher_finish(&text->hasher);
+}
+
+void sw_sha256_each(const sw_str *texts, size_t count, sw_digest *out)
+{
+    stream streams[2] = {0}, *vacant = streams;
+    for (size_t i = 0; i < count; i++) {
+        *vacant = (stream){.rest = texts[i], .out = &out[i]};
+        sw_hasher_start(&vacant->hasher);
+        if (SW_PROCESSOR_HAS(SHA))
+            take_turns(&streams[0], &streams[1]);
+        vacant = &streams[streams[1].rest.length <= streams[0].rest.length];
+        finish(vacant);
+    }
+    finish(&streams[vacant == streams]);
 }
 
 bool sw_sha256_fd(int fd, sw_digest *out, uint64_t *size, sw_error **err)

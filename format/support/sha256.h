@@ -21,6 +21,7 @@ void sw_hasher_add(sw_hasher *hasher, const void *bytes, size_t length);
 sw_digest sw_hasher_finish(sw_hasher *hasher);
 
 sw_digest sw_sha256(sw_str bytes);
+void sw_sha256_each(const sw_str *texts, size_t count, sw_digest *out); /* Quicker than one after the other. */
 /* Reads from the descriptor's position to its end. `size` may be NULL. */
 SW_MUST_CHECK bool sw_sha256_fd(int fd, sw_digest *out, uint64_t *size, sw_error **err);
 

@@ -30,7 +30,7 @@ sw_body sw_body_take(sw_body *body)
 sw_package_source sw_body_package(const sw_body *body)
 {
     return (sw_package_source){sw_buf_view(&body->bytes), body->in_file ? body->fd : 0,
-                               body->digests ? &body->digests->payload : NULL};
+                               body->has_digests ? &body->digests.payload : NULL};
 }
 
 bool sw_body_refuse_size(const char *name, uint64_t max_bytes, sw_error **err)
@@ -129,10 +129,24 @@ void sw_body_hash_ahead(sw_body *body)
     sw_running_digests_follow(body->hashing, body->size);
 }
 
+static bool hash_in_memory(sw_body *body)
+{
+    SW_AUTO(sw_arena) scratch = sw_arena_new();
+    sw_package package;
+    if (body->in_file || !sw_package_open(sw_body_package(body), scratch, &package, NULL))
+        return false;
+    const sw_str whole = sw_buf_view(&body->bytes);
+    const sw_str texts[] = {whole, sw_str_slice(whole, package.payload_offset, whole.length)};
+    sw_digest digests[SW_COUNT(texts)];
+    sw_sha256_each(texts, SW_COUNT(texts), digests);
+    body->digests = (sw_package_digests){digests[0], digests[1]};
+    return true;
+}
+
 void sw_body_finish_hashing(sw_body *body)
 {
-    if (body->hashing)
-        body->digests = sw_running_digests_finish(body->hashing, body->size);
+    body->has_digests =
+        body->hashing ? sw_running_digests_finish(body->hashing, body->size, &body->digests) : hash_in_memory(body);
 }
 
 bool sw_body_rewind(const sw_body *body, sw_error **err)
@@ -142,9 +156,9 @@ bool sw_body_rewind(const sw_body *body, sw_error **err)
 
 bool sw_body_digest(const sw_body *body, sw_digest *out, sw_error **err)
 {
-    if (body->in_file && !body->digests)
+    if (body->in_file && !body->has_digests)
         return sw_sha256_fd(body->fd, out, NULL, err) && sw_body_rewind(body, err);
-    *out = body->digests ? body->digests->whole : sw_sha256(sw_buf_view(&body->bytes));
+    *out = body->has_digests ? body->digests.whole : sw_sha256(sw_buf_view(&body->bytes));
     return true;
 }
 

@@ -14,8 +14,9 @@ typedef struct {
     int fd;           /* When `in_file`: positioned at the start whenever a body is handed over. */
     char *spool_path; /* Set while that file is a temporary one, which goes with the body. */
     uint64_t size;
-    sw_running_digests *hashing;       /* See sw_body_hash_ahead. */
-    const sw_package_digests *digests; /* What came of that, if anything. */
+    sw_running_digests *hashing; /* See sw_body_hash_ahead. */
+    bool has_digests;
+    sw_package_digests digests;
 } sw_body;
 
 /* `SW_AUTO_BODY sw_body body = {0};` is empty and is released at scope exit. */
@@ -34,9 +35,9 @@ SW_MUST_CHECK bool sw_body_append(sw_body *body, sw_str bytes, const char *spool
 /* The same for part of a file, whose position is not used. */
 SW_MUST_CHECK bool sw_body_append_range(sw_body *body, int fd, uint64_t offset, uint64_t size, const char *spool_dir,
                                         sw_error **err);
-/* For a package that is arriving: has other threads hash what its file holds so far. Once it is whole, the second call
- * spares sw_body_digest and the readers of sw_body_package that work. */
-void sw_body_hash_ahead(sw_body *body);
+void sw_body_hash_ahead(sw_body *body); /* For a package that is arriving: other threads hash what has come so far. */
+/* For one that is whole: takes both its digests where that is quicker than leaving one to sw_body_digest, and the other
+ * to the readers of sw_body_package. */
 void sw_body_finish_hashing(sw_body *body);
 SW_MUST_CHECK bool sw_body_move_to_file(sw_body *body, const char *spool_dir, sw_error **err);
 SW_MUST_CHECK bool sw_body_rewind(const sw_body *body, sw_error **err);

@@ -93,7 +93,7 @@ static bool work(void *user, size_t index, size_t worker, sw_error **err)
     sw_body_finish_hashing(&body);
     SW_AUTO(sw_arena) arena = sw_arena_new();
     inspection look = {job, package, entry, &body, arena};
-    const bool is_heavy = !body.digests && body.size > SW_TWO_THREAD_PACKAGE_BYTES;
+    const bool is_heavy = !body.has_digests && body.size > SW_TWO_THREAD_PACKAGE_BYTES;
     const bool inspected = sw_parallel_for_light(2, is_heavy ? 1 : SIZE_MAX, inspect, &look, err);
     SW_AUTO(sw_error) distrust = look.distrust;
     if (!inspected || !look.is_the_logged_file)

@@ -23,7 +23,6 @@ struct sw_running_digests {
     uint64_t offered; /* Each stream has had a job for every step up to here. */
     stream streams[STREAM_COUNT];
     sw_pool *pool; /* NULL until it has started. */
-    sw_package_digests result;
 };
 
 sw_running_digests *sw_running_digests_new(int fd)
@@ -95,15 +94,15 @@ void sw_running_digests_follow(sw_running_digests *digests, uint64_t file_size)
             sw_pool_submit(digests->pool, i);
 }
 
-const sw_package_digests *sw_running_digests_finish(sw_running_digests *digests, uint64_t file_size)
+bool sw_running_digests_finish(sw_running_digests *digests, uint64_t file_size, sw_package_digests *out)
 {
     if (!digests->pool)
-        return NULL;
+        return false;
     sw_pool_free(SW_STEAL(digests->pool));
     digests->size = file_size;
     if (!sw_parallel_for(STREAM_COUNT, hash_rest, digests, NULL))
-        return NULL;
-    digests->result = (sw_package_digests){sw_hasher_finish(&digests->streams[WHOLE].hasher),
-                                           sw_hasher_finish(&digests->streams[PAYLOAD].hasher)};
-    return &digests->result;
+        return false;
+    *out = (sw_package_digests){sw_hasher_finish(&digests->streams[WHOLE].hasher),
+                                sw_hasher_finish(&digests->streams[PAYLOAD].hasher)};
+    return true;
 }

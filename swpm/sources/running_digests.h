@@ -12,5 +12,5 @@ typedef struct {
     sw_digest whole, payload;
 } sw_package_digests;
 
-/* Once the file is whole. NULL when it is small, no package or unreadable: whoever hashes it then learns why. */
-const sw_package_digests *sw_running_digests_finish(sw_running_digests *digests, uint64_t file_size);
+/* Once the file is whole. False when it is small, no package or unreadable: whoever hashes it then learns why. */
+SW_MUST_CHECK bool sw_running_digests_finish(sw_running_digests *digests, uint64_t file_size, sw_package_digests *out);

@@ -113,6 +113,7 @@ static bool unpack_one(void *user, size_t index, size_t worker, sw_error **err)
     bool found;
     if (!body.size && !sw_body_open(AT_FDCWD, job->lines.items[index], SW_PACKAGE_MAX_BYTES, true, &body, &found, err))
         return false;
+    sw_body_finish_hashing(&body);
     package p = {job->cache_fd, arena, body};
     if (!sw_parallel_for_light(2, body.size > SW_TWO_THREAD_PACKAGE_BYTES ? 1 : SIZE_MAX, check, &p, err))
         return false;

@@ -3,7 +3,7 @@
 #include "tests/unit/format/table.h"
 #include <sodium.h>
 
-static void check_arrival(size_t envelope_bytes, size_t payload_bytes, size_t piece_bytes, bool is_hashed_ahead)
+static void check_arrival(size_t envelope_bytes, size_t payload_bytes, size_t piece_bytes, bool has_digests)
 {
     SW_AUTO(sw_arena) arena = sw_arena_new();
     const char *folder;
@@ -20,7 +20,7 @@ static void check_arrival(size_t envelope_bytes, size_t payload_bytes, size_t pi
         sw_body_hash_ahead(&body);
     }
     sw_body_finish_hashing(&body);
-    assert_int_equal(body.digests != NULL, is_hashed_ahead);
+    assert_int_equal(body.has_digests, has_digests);
 
     sw_digest found, expected = sw_sha256(sw_buf_view(&file));
     assert_true(sw_body_rewind(&body, NULL) && sw_body_digest(&body, &found, NULL));
@@ -38,7 +38,8 @@ static void check_arrival(size_t envelope_bytes, size_t payload_bytes, size_t pi
 static void its_digests_are_those_of_its_bytes(void **state)
 {
     (void)state;
-    check_arrival(900, 1000, 100, false);
+    check_arrival(900, 1000, 100, true);
+    check_arrival(0, 0, 100, true);
     check_arrival(900, SW_MIB, 128 * SW_KIB, false);
     check_arrival(900, 9 * SW_MIB + 1, 128 * SW_KIB, true);
     check_arrival(0, 4 * SW_MIB - 8, 4 * SW_MIB, true);
