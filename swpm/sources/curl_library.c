@@ -1,8 +1,7 @@
 /* Loads libcurl. */
 #include "swpm/sources/curl_library.h"
-#include "format/support/parallel.h"
+#include "format/support/threads.h"
 #include <openssl/crypto.h>
-#include <stdatomic.h>
 
 static void start_curl(const sw_curl *curl)
 {
@@ -24,28 +23,40 @@ static void start_crypto(const sw_crypto *crypto)
 
 SW_LAZY_DEFINE(sw_crypto, CRYPTO_FUNCTIONS, SW_LIBCRYPTO_SONAME, start_crypto)
 
-typedef struct {
-    void (*run)(void *user);
-    void *user;
-} side_work;
-
-static bool load_or_work(void *user, size_t index, size_t worker, sw_error **err)
+static void *load_both(void *unused)
 {
-    (void)worker, (void)err;
-    const side_work *side = user;
-    if (index == 1 && side->run)
-        side->run(side->user);
-    const sw_crypto *crypto = sw_crypto_load(NULL);
-    if (index == 0)
-        sw_curl_load(NULL);
-    else if (crypto)
-        crypto->OPENSSL_init_crypto(CRYPTO_TABLES, NULL);
-    return true;
+    sw_crypto_load(NULL);
+    sw_curl_load(NULL);
+    return unused;
 }
 
-void sw_curl_load_beside(void (*work)(void *user), void *user)
+static sw_thread loader;
+static bool has_loader;
+
+static void start_loader(void)
 {
-    static atomic_flag begun = ATOMIC_FLAG_INIT;
-    if (!atomic_flag_test_and_set(&begun))
-        (void)!sw_parallel_for(2, load_or_work, &(side_work){work, user}, NULL); /* Neither job fails. */
+    has_loader = sw_thread_start(&loader, load_both, NULL);
+}
+
+void sw_curl_start_loading(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_loader);
+}
+
+static void help_loader(void)
+{
+    const sw_crypto *crypto = sw_crypto_load(NULL);
+    if (crypto)
+        crypto->OPENSSL_init_crypto(CRYPTO_TABLES, NULL);
+    if (has_loader) /* OpenSSL tidies up after a thread, which must be over before the process ends. */
+        pthread_join(loader.id, NULL);
+}
+
+const sw_curl *sw_curl_await(sw_error **err)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    sw_curl_start_loading();
+    pthread_once(&once, help_loader);
+    return sw_curl_load(err);
 }

@@ -28,6 +28,5 @@
 
 SW_LAZY_DECLARE(sw_curl, SW_CURL_FUNCTIONS)
 
-/* Loads it sooner than sw_curl_load would, on two threads, and leaves any failure for that to report. `work` may be
- * NULL. It runs on one of those threads, but only in a process's first call. */
-void sw_curl_load_beside(void (*work)(void *user), void *user);
+void sw_curl_start_loading(void);             /* On another thread. Await it before the process ends. */
+const sw_curl *sw_curl_await(sw_error **err); /* As sw_curl_load, but on two threads. */

@@ -66,8 +66,7 @@ static bool start(sw_http *http, sw_error **err)
     if (!read_number("SWPM_HTTP_TIMEOUT", 1, MAX_STALL_SECONDS, &stall_seconds, err) ||
         !read_number("SWPM_HTTP_RETRIES", 0, MAX_RETRIES, &retries, err))
         return false;
-    sw_curl_load_beside(NULL, NULL);
-    const sw_curl *curl = sw_curl_load(err);
+    const sw_curl *curl = sw_curl_await(err);
     if (!curl)
         return false;
     const char *netrc = sw_variable("NETRC", NULL);

@@ -160,7 +160,7 @@ int main(int argc, char **argv)
     SW_AUTO(sw_error) err = NULL;
     sw_prefer_steady_heap();
     if (argc > 1 && sw_equal(argv[1], "--tuned")) {
-        sw_curl_load_beside(NULL, NULL);
+        sw_curl_await(NULL);
         argc--, argv++;
     }
     if (argc < 3 || (argc < 4 && (sw_equal(argv[1], "unpack") || sw_equal(argv[1], "download"))))

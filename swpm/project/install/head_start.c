@@ -3,6 +3,7 @@
 #include "format/support/file.h"
 #include "format/support/path.h"
 #include "swpm/project/install/job.h"
+#include "swpm/sources/curl_library.h"
 #include "swpm/sources/places.h"
 #include <time.h>
 
@@ -16,10 +17,10 @@ static bool must_ask(sw_job *job, const sw_want *want)
            (!job->lock_text.length || !sw_client_has_cache(job->context, config));
 }
 
-bool sw_job_starts_with_download(sw_job *job)
+static bool starts_with_download(sw_job *job)
 {
     const sw_install_options *options = job->options;
-    /* A source that was typed may bring questions, which belong on the caller's thread. */
+    /* What was typed may need no registry. */
     if (job->old.records.count || options->add.count || options->remove.count || job->context->options.offline)
         return false;
     SW_EACH (entry, &job->wants.entries) {
@@ -30,7 +31,15 @@ bool sw_job_starts_with_download(sw_job *job)
     return false;
 }
 
-void sw_job_get_ahead(sw_job *job)
+bool sw_job_load_ahead(sw_job *job, sw_error **err)
+{
+    (void)err;
+    if ((job->loads_ahead = starts_with_download(job)))
+        sw_curl_start_loading();
+    return true;
+}
+
+static void stage_ahead(sw_job *job)
 {
     sw_shelf *own = job->shelves.items;
     SW_AUTO_FD int fd = -1;
@@ -50,4 +59,12 @@ void sw_job_get_ahead(sw_job *job)
         if (!want->source && mkdirat(fd, sw_prefix_folder_name(job->arena, want->name), 0777) == 0)
             sw_map_put(job->arena, &job->staged_ahead, want->name, want);
     }
+}
+
+bool sw_job_stage_ahead(sw_job *job, sw_error **err)
+{
+    (void)err;
+    if (job->loads_ahead)
+        stage_ahead(job);
+    return true;
 }

@@ -8,48 +8,26 @@
 #include "swpm/sources/python.h"
 #include "swpm/state/consents.h"
 
-typedef bool step(sw_job *job, sw_error **err);
-static step *const opening_steps[] = {sw_job_read_lock, sw_job_take_agents, sw_job_find_shelves, sw_job_take_skills,
-                                      NULL};
-static step *const later_steps[] = {sw_job_choose, sw_job_survey,    sw_job_stage,         sw_job_review,
-                                    sw_job_place,  sw_job_summarise, sw_job_write_project, NULL};
-
-static bool take_steps(sw_job *job, step *const *steps, sw_error **err)
+static bool check_copies_meanwhile(sw_job *job, sw_error **err)
 {
-    for (; *steps; steps++)
-        if (!(*steps)(job, err) || !sw_context_proceed(job->context, err))
-            return false;
+    (void)err;
+    if (!job->options->rehash && job->old.records.count)
+        job->untouched = sw_untouched_start(&job->old);
     return true;
 }
 
-typedef struct {
-    sw_job *job;
-    sw_error **err;
-    bool tried, done;
-} opening;
+typedef bool step(sw_job *job, sw_error **err);
+static step *const steps[] = {sw_job_read_prefix, check_copies_meanwhile, sw_job_read_project, sw_job_load_ahead,
+                              sw_job_read_lock,   sw_job_take_agents,     sw_job_find_shelves, sw_job_take_skills,
+                              sw_job_stage_ahead, sw_job_choose,          sw_job_survey,       sw_job_stage,
+                              sw_job_review,      sw_job_place,           sw_job_summarise,    sw_job_write_project};
 
-static void open_ahead(void *user)
+static bool take_steps(sw_job *job, sw_error **err)
 {
-    opening *start = user;
-    start->tried = true;
-    start->done = take_steps(start->job, opening_steps, start->err);
-    if (start->done)
-        sw_job_get_ahead(start->job);
-}
-
-/* libcurl takes milliseconds to load, and another core can use them. */
-static bool open_job(sw_job *job, sw_error **err)
-{
-    opening start = {job, err};
-    if (!sw_job_read_prefix(job, err))
-        return false;
-    if (!job->options->rehash && job->old.records.count)
-        job->untouched = sw_untouched_start(&job->old);
-    if (!sw_job_read_project(job, err))
-        return false;
-    if (sw_job_starts_with_download(job))
-        sw_curl_load_beside(open_ahead, &start);
-    return start.tried ? start.done : take_steps(job, opening_steps, err);
+    for (size_t i = 0; i < SW_COUNT(steps); i++)
+        if (!steps[i](job, err) || !sw_context_proceed(job->context, err))
+            return false;
+    return true;
 }
 
 static bool changes_nothing(const sw_job *job)
@@ -160,11 +138,13 @@ bool sw_project_install(sw_project *project, const sw_install_options *options, 
         return false;
     sw_job *job = sw_job_new(project, options, arena, out);
     job->started_at = sw_fingerprint_now();
-    const bool done = open_job(job, err) && take_steps(job, later_steps, err) && (options->dry_run || commit(job, err));
+    const bool done = take_steps(job, err) && (options->dry_run || commit(job, err));
     sw_untouched_free(SW_STEAL(job->untouched));
     if (!job->committing)
         sw_job_clear_stage(job);
     if (!done && !job->committing && !options->dry_run && job->old.records.count && !job->context->cancelled)
         withdraw_revoked(job);
+    if (job->loads_ahead)
+        sw_curl_await(NULL);
     return done;
 }

@@ -82,7 +82,7 @@ typedef struct {
     SW_VEC(const sw_pin *) unlocked; /* Those that leave the lock without having been installed here. */
 
     const char *stage; /* NULL until it is needed. */
-    bool made_prefix, committing;
+    bool loads_ahead, made_prefix, committing;
     sw_map staged_ahead; /* By name: the skills whose folders the head start has made. */
     sw_prefix planned;
     sw_moves moves;
@@ -92,10 +92,12 @@ typedef struct {
 
 SW_MUST_CHECK bool sw_job_read_prefix(sw_job *job, sw_error **err);   /* inputs.c */
 SW_MUST_CHECK bool sw_job_read_project(sw_job *job, sw_error **err);  /* inputs.c */
+SW_MUST_CHECK bool sw_job_load_ahead(sw_job *job, sw_error **err);    /* head_start.c */
 SW_MUST_CHECK bool sw_job_read_lock(sw_job *job, sw_error **err);     /* inputs.c */
 SW_MUST_CHECK bool sw_job_take_agents(sw_job *job, sw_error **err);   /* request.c */
 SW_MUST_CHECK bool sw_job_find_shelves(sw_job *job, sw_error **err);  /* shelves.c */
 SW_MUST_CHECK bool sw_job_take_skills(sw_job *job, sw_error **err);   /* request.c */
+SW_MUST_CHECK bool sw_job_stage_ahead(sw_job *job, sw_error **err);   /* head_start.c */
 SW_MUST_CHECK bool sw_job_choose(sw_job *job, sw_error **err);        /* choose.c */
 SW_MUST_CHECK bool sw_job_survey(sw_job *job, sw_error **err);        /* survey.c */
 SW_MUST_CHECK bool sw_job_stage(sw_job *job, sw_error **err);         /* stage.c */
@@ -149,11 +151,6 @@ bool sw_job_came_with_lock(sw_job *job, const sw_item *item, const sw_copy *copy
 
 /* displace.c: plans the removal of each copy of the `departed`, and no other change. */
 SW_MUST_CHECK bool sw_job_withdraw(sw_job *job, sw_error **err);
-
-/* head_start.c */
-/* Once the project is read: whether this is a first install, which is sure to need the network. */
-bool sw_job_starts_with_download(sw_job *job);
-void sw_job_get_ahead(sw_job *job); /* Once its skills are taken: makes what needs no answer from a registry. */
 
 /* stage.c */
 size_t sw_job_count_needed(const sw_job *job); /* The items that need files. */
