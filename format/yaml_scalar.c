@@ -5,10 +5,15 @@
 
 enum { MAX_NUMBER_LENGTH = 64 };
 
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
 static sw_str take_digits(sw_str *rest)
 {
     size_t count = 0;
-    while (count < rest->length && rest->data[count] >= '0' && rest->data[count] <= '9')
+    while (count < rest->length && is_digit(rest->data[count]))
         count++;
     const sw_str digits = sw_str_slice(*rest, 0, count);
     *rest = sw_str_slice(*rest, count, rest->length);
@@ -107,12 +112,14 @@ static bool can_be_plain(sw_str text)
     size_t dots = 0;
     for (size_t i = 0; i < text.length; i++) {
         const char c = text.data[i];
+        if (is_letter(c) | is_digit(c)) /* One branch, since a digest mixes them at random. */
+            continue;
         const bool inner = i > 0 && i + 1 < text.length && text.data[i - 1] != ' ' && text.data[i + 1] != ' ';
-        if (!is_letter(c) && (c == 0 || !strchr("0123456789-_./^~+", c)) && !(inner && strchr(":#@ ", c) && c))
+        if (c == 0 || !strchr(inner ? "-_./^~+:#@ " : "-_./^~+", c))
             return false;
         dots += c == '.';
     }
-    const bool is_version = text.data[0] >= '0' && text.data[0] <= '9' && dots >= 2;
+    const bool is_version = is_digit(text.data[0]) && dots >= 2;
     return is_letter(text.data[0]) || is_path || is_range || is_version;
 }
 

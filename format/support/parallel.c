@@ -112,7 +112,7 @@ static void close_pool(sw_pool *pool, bool drop_waiting_jobs)
         continue;
     pthread_mutex_unlock(&pool->mutex);
     while (pool->thread_count)
-        pthread_join(pool->threads[--pool->thread_count].id, NULL);
+        sw_thread_join_soon(&pool->threads[--pool->thread_count]);
 }
 
 bool sw_pool_finish(sw_pool *pool, sw_error **err)

@@ -1,5 +1,8 @@
 /* Starts a thread away from its parent's core, and then lets it roam. */
+#include "format/support/clock.h"
 #include "format/support/threads.h"
+
+enum { WATCH_NS = 500 * 1000 };
 
 /* Touches no heap, because a thread's first use of it costs several system calls. */
 static void *start(void *self)
@@ -24,4 +27,13 @@ bool sw_thread_start(sw_thread *thread, void *(*run)(void *), void *argument)
     const bool started = pthread_create(&thread->id, &attributes, start, thread) == 0;
     pthread_attr_destroy(&attributes);
     return started;
+}
+
+/* A core that has gone to sleep takes a tenth of a millisecond to wake. */
+void sw_thread_join_soon(const sw_thread *thread)
+{
+    for (const int64_t until = sw_clock_monotonic_ns() + WATCH_NS; sw_clock_monotonic_ns() < until; sched_yield())
+        if (pthread_tryjoin_np(thread->id, NULL) == 0)
+            return;
+    pthread_join(thread->id, NULL);
 }

@@ -10,7 +10,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { JOURNAL_VERSION = 2, JOURNAL_MAX_BYTES = 512 << 20, RECORDS_PER_THREAD = 16 };
+enum { JOURNAL_VERSION = 2, JOURNAL_MAX_BYTES = 512 << 20, RECORDS_PER_THREAD = 64 };
 /* The new state follows its tag's line. Version 1 has no receipts. */
 enum { TAG_MOVE = 'm', TAG_RECEIPT = 'r', TAG_STATE = 'n' };
 
