@@ -1,7 +1,8 @@
 """Installs beside bun, uv and pnpm: the same files from one nginx on loopback, in turns, with the floor.
 
 Usage: ./dev bench install [--runs N] [--only TOOL,...] [--chart FILE] [CASE...]
-A CASE is a number of packages, big, deep, deep+tcp (whose handshakes are delayed too), or real (SWPM_TEST_REPOS)."""
+A CASE is a number of packages, big, deep, or real (SWPM_TEST_REPOS). With +tls it is served over HTTPS; with +tcp,
+deep's handshakes are delayed too."""
 
 import argparse
 import os
@@ -13,12 +14,16 @@ from pathlib import Path
 from installers import chart, corpus
 from installers.contestants import Bun, Pnpm, Swpm, Uv, discard, timed
 from installers.delay import delayed
-from support.servers import free_port, static_server
+from support.servers import free_port, self_signed, static_server
 from support.user import BUILD, User
 
 ROUND_TRIP_SECONDS = 0.030
 SHORT_REPEATS = 5  # For what takes so little time that a few runs would be mostly noise.
+CASES = ("1", "1+tls", "50", "50+tls", "500", "big", "deep", "deep+tcp", "deep+tcp+tls")
+SHORT_CASES = ("1", "50", "1+tls", "50+tls", "deep")
 COLUMNS = ("swpm", "bun", "uv", "pnpm", "floor", "tuned floor")
+NGINX = """ssl_protocols TLSv1.3;
+    location /npm/ { default_type application/json; } location /simple/ { default_type text/html; }"""
 
 
 class Floor:
@@ -91,27 +96,30 @@ def race(contestants, state, copying, runs, trash):
 
 
 def measure(case, options):
-    is_far = case.startswith("deep")
-    packages, wanted = corpus.real() if case == "real" else corpus.generated("deep" if is_far else case)
+    size, *extras = case.split("+")
+    is_far = size == "deep"
+    packages, wanted = corpus.real() if size == "real" else corpus.generated(size)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="swpm-bench-")))
         web, trash, port = scratch / "web", scratch / "trash", free_port()
         web.mkdir()
         trash.mkdir()
-        url = f"http://127.0.0.1:{port}"
+        tls = self_signed(scratch) if "tls" in extras else None
+        url = f"{'https' if tls else 'http'}://127.0.0.1:{port}"
         publish(packages, scratch, url, options.only != ["swpm"])
-        types = "location /npm/ { default_type application/json; } location /simple/ { default_type text/html; }"
-        server = stack.enter_context(static_server(web, extra=types, port=0 if is_far else port, log=False))
+        server = stack.enter_context(static_server(web, extra=NGINX, tls=tls, port=0 if is_far else port, log=False))
         if is_far:
-            stack.enter_context(delayed(port, server.port, ROUND_TRIP_SECONDS, case == "deep+tcp"))
+            stack.enter_context(delayed(port, server.port, ROUND_TRIP_SECONDS, "tcp" in extras))
         installers = [
-            kind(scratch / kind.name, url, wanted) for kind in (Swpm, Bun, Uv, Pnpm) if kind.name in options.only
+            kind(scratch / kind.name, url, wanted, tls and tls[0])
+            for kind in (Swpm, Bun, Uv, Pnpm)
+            if kind.name in options.only
         ]
-        floor = [] if is_far else [Floor(scratch / "floor", web, url, installers[0])]
+        floor = [] if is_far or tls else [Floor(scratch / "floor", web, url, installers[0])]
         online = [TunedFloor(scratch / "tuned", web, url, installers[0])] if floor and case != "big" else []
         states = [("cold", False), ("restore", False), ("warm", False), ("warm", True), ("no-op", False)]
-        for state, copying in states[: 1 if is_far else None]:
-            runs = options.runs * (SHORT_REPEATS if state == "no-op" or case in ("1", "50", "deep") else 1)
+        for state, copying in states[: 1 if is_far else 2 if tls else None]:
+            runs = options.runs * (SHORT_REPEATS if state == "no-op" or case in SHORT_CASES else 1)
             medians = race(installers + floor + online * (state in ("cold", "restore")), state, copying, runs, trash)
             for installer in installers:
                 assert installer.installed_count() >= len(packages), installer.name
@@ -122,7 +130,7 @@ def measure(case, options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     real = ["real"] * bool(os.environ.get("SWPM_TEST_REPOS"))
-    parser.add_argument("cases", nargs="*", default=["1", "50", "500", "big", "deep", "deep+tcp", *real])
+    parser.add_argument("cases", nargs="*", default=[*CASES, *real])
     parser.add_argument("--runs", type=int, default=7)
     parser.add_argument("--only", type=lambda text: text.split(","), default=COLUMNS)
     parser.add_argument("--chart", type=Path)

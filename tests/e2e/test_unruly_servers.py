@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support.servers import static_server
+from support.servers import self_signed, static_server
 from support.unruly import Exchange, at_first, unruly_server
 from support.user import User, snapshot, write_files
 
@@ -258,10 +258,7 @@ def test_a_proxy_is_used_and_shown_no_credentials_in_the_clear(user, registry):
 
 @pytest.fixture
 def identity(user):
-    certificate, key = user.folder / "certificate.pem", user.folder / "key.pem"
-    user.run("openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test", "-days", "2",
-             "-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key)
-    return certificate, key
+    return self_signed(user.folder)
 
 
 @pytest.mark.parametrize("listed_in, status", [("folder", 0), ("file", 0), ("neither", 1)])

@@ -29,10 +29,12 @@ def discard(path, trash):
 class Installer:
     copying = linking = ()
 
-    def __init__(self, folder, url, wanted):
+    def __init__(self, folder, url, wanted, authority=None):
         self.user = User(folder)
         self.project, self.cache = self.user.project, folder / "cache"
         self.user.env.update(DO_NOT_TRACK="1", NO_COLOR="1")
+        if authority:
+            self.user.env["SSL_CERT_FILE"] = authority
         self.set_up(url, wanted)
 
     def prepare(self, state, trash):
@@ -76,7 +78,8 @@ class Bun(Installer):
     def set_up(self, url, wanted):
         self.command = [npm_modules(self.name) / ".bin" / self.name, "install"]
         self.user.env["BUN_INSTALL_CACHE_DIR"] = self.cache
-        (self.project / ".npmrc").write_text(f"registry={url}/npm/\n")
+        authority = self.user.env.get("SSL_CERT_FILE")
+        (self.project / ".npmrc").write_text(f"registry={url}/npm/\n" + f"cafile={authority}\n" * bool(authority))
         (self.project / "package.json").write_text(json.dumps({"dependencies": dict.fromkeys(wanted, "^1")}))
 
 

@@ -106,6 +106,16 @@ def _nginx_command(
     return [_program("nginx"), "-e", "stderr", "-c", folder / "nginx.conf"]
 
 
+def self_signed(folder: Path) -> tuple[Path, Path]:
+    """A certificate for 127.0.0.1, and its key."""
+    certificate, key = folder / "certificate.pem", folder / "key.pem"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -days 2"
+    extensions = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
+    command = [*request.split(), *extensions.split(), "-out", str(certificate), "-keyout", str(key)]
+    subprocess.run(command, check=True, capture_output=True)
+    return certificate, key
+
+
 @contextmanager
 def static_server(
     root: Path, *, extra: str = "", tls: tuple[Path, Path] | None = None, port: int = 0, log: bool = True
