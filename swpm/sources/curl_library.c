@@ -2,6 +2,7 @@
 #include "swpm/sources/curl_library.h"
 #include "format/support/threads.h"
 #include <openssl/crypto.h>
+#include <unistd.h>
 
 static void start_curl(const sw_curl *curl)
 {
@@ -31,11 +32,12 @@ static void *load_both(void *unused)
 }
 
 static sw_thread loader;
-static bool has_loader;
+static pid_t loading_process; /* The child of a fork has no such thread. */
 
 static void start_loader(void)
 {
-    has_loader = sw_thread_start(&loader, load_both, NULL);
+    if (sw_thread_start(&loader, load_both, NULL))
+        loading_process = getpid();
 }
 
 void sw_curl_start_loading(void)
@@ -49,7 +51,8 @@ static void help_loader(void)
     const sw_crypto *crypto = sw_crypto_load(NULL);
     if (crypto)
         crypto->OPENSSL_init_crypto(CRYPTO_TABLES, NULL);
-    if (has_loader) /* OpenSSL tidies up after a thread, which must be over before the process ends. */
+    /* OpenSSL tidies up after a thread, which must be over before the process ends. */
+    if (loading_process == getpid())
         pthread_join(loader.id, NULL);
 }
 

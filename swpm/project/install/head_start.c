@@ -23,18 +23,17 @@ static bool starts_with_download(sw_job *job)
     /* What was typed may need no registry. */
     if (job->old.records.count || options->add.count || options->remove.count || job->context->options.offline)
         return false;
-    SW_EACH (entry, &job->wants.entries) {
-        const sw_want *want = entry->value;
-        if (!want->source)
-            return must_ask(job, want);
-    }
-    return false;
+    /* Another source may start libgit2, and it shares libraries with libcurl that must not start twice at once. */
+    SW_EACH (entry, &job->wants.entries)
+        if (((const sw_want *)entry->value)->source)
+            return false;
+    return job->wants.entries.count && must_ask(job, job->wants.entries.items[0].value);
 }
 
-bool sw_job_load_ahead(sw_job *job, sw_error **err)
+bool sw_job_preload_curl(sw_job *job, sw_error **err)
 {
     (void)err;
-    if ((job->loads_ahead = starts_with_download(job)))
+    if ((job->preloads_curl = starts_with_download(job)))
         sw_curl_start_loading();
     return true;
 }
@@ -56,7 +55,7 @@ static void stage_ahead(sw_job *job)
         sw_scan_prepare();
     for (size_t i = 0; i < SW_MIN(job->wants.entries.count, MAX_FOLDERS); i++) {
         const sw_want *want = job->wants.entries.items[i].value;
-        if (!want->source && mkdirat(fd, sw_prefix_folder_name(job->arena, want->name), 0777) == 0)
+        if (mkdirat(fd, sw_prefix_folder_name(job->arena, want->name), 0777) == 0)
             sw_map_put(job->arena, &job->staged_ahead, want->name, want);
     }
 }
@@ -64,7 +63,7 @@ static void stage_ahead(sw_job *job)
 bool sw_job_stage_ahead(sw_job *job, sw_error **err)
 {
     (void)err;
-    if (job->loads_ahead)
+    if (job->preloads_curl)
         stage_ahead(job);
     return true;
 }

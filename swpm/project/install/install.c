@@ -17,7 +17,7 @@ static bool check_copies_meanwhile(sw_job *job, sw_error **err)
 }
 
 typedef bool step(sw_job *job, sw_error **err);
-static step *const steps[] = {sw_job_read_prefix, check_copies_meanwhile, sw_job_read_project, sw_job_load_ahead,
+static step *const steps[] = {sw_job_read_prefix, check_copies_meanwhile, sw_job_read_project, sw_job_preload_curl,
                               sw_job_read_lock,   sw_job_take_agents,     sw_job_find_shelves, sw_job_take_skills,
                               sw_job_stage_ahead, sw_job_choose,          sw_job_survey,       sw_job_stage,
                               sw_job_review,      sw_job_place,           sw_job_summarise,    sw_job_write_project};
@@ -144,7 +144,7 @@ bool sw_project_install(sw_project *project, const sw_install_options *options, 
         sw_job_clear_stage(job);
     if (!done && !job->committing && !options->dry_run && job->old.records.count && !job->context->cancelled)
         withdraw_revoked(job);
-    if (job->loads_ahead)
+    if (job->preloads_curl)
         sw_curl_await(NULL);
     return done;
 }

@@ -82,7 +82,7 @@ typedef struct {
     SW_VEC(const sw_pin *) unlocked; /* Those that leave the lock without having been installed here. */
 
     const char *stage; /* NULL until it is needed. */
-    bool loads_ahead, made_prefix, committing;
+    bool preloads_curl, made_prefix, committing;
     sw_map staged_ahead; /* By name: the skills whose folders the head start has made. */
     sw_prefix planned;
     sw_moves moves;
@@ -92,7 +92,7 @@ typedef struct {
 
 SW_MUST_CHECK bool sw_job_read_prefix(sw_job *job, sw_error **err);   /* inputs.c */
 SW_MUST_CHECK bool sw_job_read_project(sw_job *job, sw_error **err);  /* inputs.c */
-SW_MUST_CHECK bool sw_job_load_ahead(sw_job *job, sw_error **err);    /* head_start.c */
+SW_MUST_CHECK bool sw_job_preload_curl(sw_job *job, sw_error **err);  /* head_start.c */
 SW_MUST_CHECK bool sw_job_read_lock(sw_job *job, sw_error **err);     /* inputs.c */
 SW_MUST_CHECK bool sw_job_take_agents(sw_job *job, sw_error **err);   /* request.c */
 SW_MUST_CHECK bool sw_job_find_shelves(sw_job *job, sw_error **err);  /* shelves.c */
