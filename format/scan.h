@@ -3,7 +3,7 @@
 #include "format/tree.h"
 #include <pthread.h>
 
-enum { SW_SCAN_MAX_PER_RULE = 3 }; /* Findings of one rule in one file. */
+enum { SW_SCAN_MAX_PER_RULE = 3 }; /* Findings of one rule in one piece of a file. */
 
 typedef struct {
     const char *rule;    /* "download-to-shell" */

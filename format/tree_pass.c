@@ -135,6 +135,13 @@ static bool finish_pool(tree_pass *pass, sw_error **err)
     return done;
 }
 
+static bool fits_batch(const tree_pass *pass, const sw_tree_file *file)
+{
+    const sw_tree_pass_options *options = &pass->passes->options;
+    const bool must_stay_here = pass->filling.for_pool && options->keep && options->keep(file->path);
+    return !file->irregular && file->size <= BATCH_BYTES && !must_stay_here;
+}
+
 static bool pass_visit(void *user, sw_tree_file *file, sw_error **err)
 {
     tree_pass *pass = user;
@@ -148,13 +155,12 @@ static bool pass_visit(void *user, sw_tree_file *file, sw_error **err)
     if (!work->count)
         work->for_pool = pass->may_share && SW_MAX(pass->bytes, own->options.expected_bytes) > ALONE_BYTES;
     const bool has_folder = own->dir_fd == SW_NOT_UNPACKING || make_parents(pass, entry.path, err);
-    const bool must_stay_here = work->for_pool && own->options.keep && own->options.keep(file->path);
-    if (has_folder && !file->irregular && file->size <= BATCH_BYTES && !must_stay_here)
+    if (has_folder && fits_batch(pass, file))
         return add_to_batch(pass, file, &entry, err);
     /* On one thread, files are shown in their order. */
-    const bool is_next = has_folder && (work->for_pool || close_batch(pass, err));
+    const bool may_run = has_folder && (work->for_pool || close_batch(pass, err));
     SW_PUSH(pass->arena, &pass->files, entry);
-    return is_next && sw_file_pass_run(own, file, &pass->files.items[pass->files.count - 1].digest, err);
+    return may_run && sw_file_pass_run(own, file, &pass->files.items[pass->files.count - 1].digest, err);
 }
 
 bool sw_tree_unpack(sw_tree *tree, int dir_fd, const sw_tree_pass_options *options, sw_arena *arena, sw_file_list *out,
@@ -167,7 +173,7 @@ bool sw_tree_unpack(sw_tree *tree, int dir_fd, const sw_tree_pass_options *optio
         sw_tree_walk(tree, &(sw_tree_visitor){.visit = pass_visit, .user = &pass}, err) && close_batch(&pass, err);
     if (pass.pool && !finish_pool(&pass, err))
         done = false;
-    list_batch(&pass, &pass.filling); /* What a failure has left there. */
+    list_batch(&pass, &pass.filling); /* After a failure, which a collision may explain. */
     sw_buf_release(&pass.filling.bytes);
     for (size_t i = 0; i < SW_MAX_WORKERS; i++)
         sw_file_pass_release(&pass.passes[i]);

@@ -112,7 +112,7 @@ static bool can_be_plain(sw_str text)
     size_t dots = 0;
     for (size_t i = 0; i < text.length; i++) {
         const char c = text.data[i];
-        if (is_letter(c) | is_digit(c)) /* One branch, since a digest mixes them at random. */
+        if (is_letter(c) + is_digit(c)) /* One branch, since a digest mixes them at random. */
             continue;
         const bool inner = i > 0 && i + 1 < text.length && text.data[i - 1] != ' ' && text.data[i + 1] != ' ';
         if (c == 0 || !strchr(inner ? "-_./^~+:#@ " : "-_./^~+", c))

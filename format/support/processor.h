@@ -3,7 +3,7 @@
 
 #ifdef __x86_64__
 #include <sys/platform/x86.h>
-#define SW_PROCESSOR_HAS(feature) x86_cpu_active(x86_cpu_##feature)
+#define SW_PROCESSOR_HAS(feature) CPU_FEATURE_ACTIVE(feature)
 #else
 #define SW_PROCESSOR_HAS(feature) 0
 #endif

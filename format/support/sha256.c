@@ -62,16 +62,18 @@ static void finish(stream *text)
 
 void sw_sha256_each(const sw_str *texts, size_t count, sw_digest *out)
 {
-    stream streams[2] = {0}, *vacant = streams;
+    stream waiting = {0};
     for (size_t i = 0; i < count; i++) {
-        *vacant = (stream){.rest = texts[i], .out = &out[i]};
-        sw_hasher_start(&vacant->hasher);
+        stream next = {.rest = texts[i], .out = &out[i]};
+        sw_hasher_start(&next.hasher);
         if (SW_PROCESSOR_HAS(SHA))
-            take_turns(&streams[0], &streams[1]);
-        vacant = &streams[streams[1].rest.length <= streams[0].rest.length];
-        finish(vacant);
+            take_turns(&waiting, &next);
+        const bool next_is_longer = next.rest.length > waiting.rest.length;
+        finish(next_is_longer ? &waiting : &next);
+        if (next_is_longer)
+            waiting = next;
     }
-    finish(&streams[vacant == streams]);
+    finish(&waiting);
 }
 
 bool sw_sha256_fd(int fd, sw_digest *out, uint64_t *size, sw_error **err)
