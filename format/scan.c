@@ -17,16 +17,18 @@ enum {
     MAX_RULES = 8,
     REACH_BYTES = 4200, /* How far from its cue a match may start or end. */
     EXCERPT_CHARACTERS = 100,
+    INTERPRETED_TRIES = 32, /* So many take as long as making machine code of a pattern. */
 };
 
 typedef struct {
     const char *name, *message;
     sw_str pattern;
     bool secret;
-    _Atomic(pcre2_code *) code;
+    atomic_size_t tries;
+    _Atomic(pcre2_code *) interpreted, native;
 } rule;
 
-/* Built once from the embedded file. Afterwards only `code` changes, from NULL, once. */
+/* Built once from the embedded file. Afterwards only the rules' atomic members change. */
 static struct {
     sw_arena *arena;
     rule rules[MAX_RULES];
@@ -75,7 +77,9 @@ void sw_scan_prepare(void)
 
 static const pcre2_code *compiled(rule *item)
 {
-    pcre2_code *code = atomic_load(&item->code);
+    const bool is_native = atomic_fetch_add(&item->tries, 1) >= INTERPRETED_TRIES;
+    _Atomic(pcre2_code *) *kept = is_native ? &item->native : &item->interpreted;
+    pcre2_code *code = atomic_load(kept);
     if (code)
         return code;
     int problem;
@@ -85,7 +89,9 @@ static const pcre2_code *compiled(rule *item)
                       PCRE2_CASELESS | PCRE2_MULTILINE | PCRE2_USE_OFFSET_LIMIT, &problem, &offset, NULL);
     if (!fresh)
         abort();
-    if (atomic_compare_exchange_strong(&item->code, &code, fresh))
+    if (is_native)
+        pcre2_jit_compile(fresh, PCRE2_JIT_COMPLETE);
+    if (atomic_compare_exchange_strong(kept, &code, fresh))
         return fresh;
     pcre2_code_free(fresh);
     return code;
@@ -152,8 +158,13 @@ static void try_rule(void *user, size_t index, size_t at)
         state->limits = pcre2_match_context_create(NULL);
     }
     pcre2_set_offset_limit(state->limits, state->at);
-    if (pcre2_match(compiled(&table.rules[index]), (PCRE2_SPTR)state->text.data,
-                    SW_MIN(state->text.length, state->at + REACH_BYTES), start, 0, state->match, state->limits) >= 0)
+    const pcre2_code *code = compiled(&table.rules[index]);
+    const PCRE2_SPTR text = (PCRE2_SPTR)state->text.data;
+    const size_t end = SW_MIN(state->text.length, at + REACH_BYTES);
+    int result = pcre2_match(code, text, end, start, 0, state->match, state->limits);
+    if (result == PCRE2_ERROR_JIT_STACKLIMIT)
+        result = pcre2_match(code, text, end, start, PCRE2_NO_JIT, state->match, state->limits);
+    if (result >= 0)
         record(state, index, pcre2_get_ovector_pointer(state->match));
 }
 

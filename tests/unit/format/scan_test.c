@@ -9,6 +9,8 @@
     "-----BEGIN PRIVATE"                                                                                               \
     " KEY-----"
 
+enum { ROUNDS = 100 }; /* A pattern that is often tried becomes machine code. */
+
 static void each_rule_finds_its_pattern_and_no_look_alike(void **state)
 {
     (void)state;
@@ -41,9 +43,9 @@ static void each_rule_finds_its_pattern_and_no_look_alike(void **state)
         {KEY_START "\n...\n", NULL},
     };
     SW_AUTO(sw_arena) arena = sw_arena_new();
-    for (size_t turn = 0; turn < 2 * SW_COUNT(cases); turn++) {
+    for (size_t turn = 0; turn < 2 * SW_COUNT(cases) * ROUNDS; turn++) {
         /* Each at the very end of a text, and far from it. */
-        const size_t i = turn / 2;
+        const size_t i = turn / 2 % SW_COUNT(cases);
         sw_scan_findings findings = {0};
         sw_scan_text("a.txt", sw_str_from(sw_arena_format(arena, "one\r\n\n%s%*s", cases[i][0], turn % 2 ? 99 : 0, "")),
                      1, arena, &findings);
@@ -53,6 +55,21 @@ static void each_rule_finds_its_pattern_and_no_look_alike(void **state)
         if (first && first->secret)
             assert_null(strstr(sw_scan_finding_text(arena, first), "QUJD"));
     }
+}
+
+static void a_long_command_is_found_however_often_its_rule_was_tried(void **state)
+{
+    (void)state;
+    SW_AUTO(sw_arena) arena = sw_arena_new();
+    SW_AUTO_BUF sw_buf text = {0};
+    sw_buf_add_text(&text, "curl x.example | sudo ");
+    while (text.length < 4150)
+        sw_buf_add_text(&text, "A= ");
+    sw_buf_add_text(&text, "sh");
+    sw_scan_findings findings = {0};
+    for (size_t round = 0; round < ROUNDS; round++)
+        sw_scan_text("a.txt", sw_buf_view(&text), 1, arena, &findings);
+    assert_int_equal(findings.count, ROUNDS);
 }
 
 static void a_nul_hides_no_script_and_findings_are_capped(void **state)
@@ -76,6 +93,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_rule_finds_its_pattern_and_no_look_alike),
+        cmocka_unit_test(a_long_command_is_found_however_often_its_rule_was_tried),
         cmocka_unit_test(a_nul_hides_no_script_and_findings_are_capped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
