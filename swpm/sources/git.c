@@ -136,3 +136,13 @@ bool sw_git_fetch(sw_context *context, sw_arena *arena, const sw_git_source *sou
     *git_dir = fetch.git_dir;
     return commit ? fetch_commit(&fetch, commit, &out->commit, err) : fetch_latest(&fetch, out, err);
 }
+
+bool sw_git_tip(sw_context *context, sw_arena *arena, const sw_git_source *source, const char **commit, sw_error **err)
+{
+    sw_git_target target = {.commit = source->ref};
+    const char *ref_name;
+    const bool known = sw_git_is_commit(source->ref, false) ||
+                       ask_remote(&(fetching){context, arena, source}, &target, &ref_name, err);
+    *commit = target.commit;
+    return known;
+}

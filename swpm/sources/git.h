@@ -9,3 +9,6 @@
  * Codes: "offline", "unreachable", "not_found". Callers outside this folder want sw_collection_open_git. */
 SW_MUST_CHECK bool sw_git_fetch(sw_context *context, sw_arena *arena, const sw_git_source *source, const char *commit,
                                 sw_git_target *out, const char **git_dir, sw_error **err);
+/* Where `source` points today, with nothing fetched. A commit stands for itself, as it was typed. */
+SW_MUST_CHECK bool sw_git_tip(sw_context *context, sw_arena *arena, const sw_git_source *source, const char **commit,
+                              sw_error **err);

@@ -44,6 +44,8 @@ def one_round(folder: Path, repository: Path, peer: Path) -> dict[str, float]:
 
     times["install"] = timed(ours, "swpm", "install", url, "--all", "--agent", "claude-code")
     check(ours, ".claude/skills", repository)
+    times["outdated"] = timed(ours, "swpm", "outdated")
+    times["refs"] = timed(ours, "git", "ls-remote", url)
     keep_only(ours, "swpm.yaml", "swpm.lock")
     times["restore"] = timed(ours, "swpm", "install", "--frozen")
     check(ours, ".claude/skills", repository)
@@ -78,6 +80,7 @@ def main() -> None:
         ratio = median["peer"] / median[ours]
         print(f"| {label} | {median[ours]:.1f} | {median['peer']:.1f} | {ratio:.1f}x | {target} |")
     print(f"\nA bare shallow clone alone takes {median['git']:.1f} ms.")
+    print(f"With nothing new, `outdated` takes {median['outdated']:.1f} ms, and `git ls-remote` {median['refs']:.1f}.")
 
 
 if __name__ == "__main__":

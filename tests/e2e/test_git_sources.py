@@ -1,6 +1,7 @@
 """Installing from git: spellings, refs, credentials, fidelity, the cache and updates."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -292,6 +293,37 @@ def test_an_update_follows_a_skill_that_moved(user):
     repo.commit()
     assert "swpm remove a" in user.swpm("update", status=1).stderr
     assert installed(user) == ["a"]
+
+
+@pytest.mark.parametrize("ref", ["", "#main", "#^1"])
+def test_a_remote_is_fetched_again_only_when_it_has_moved(user, ref):
+    repo = Repo(user, skills("a", "b"))
+    repo.git("tag", "-a", "-m", "1", "v1.0.0")
+    user.swpm("install", repo.url + ref, "--all")
+
+    def conversations(command):
+        trace = user.folder / "trace"
+        trace.write_text("")
+        user.swpm(command, status=None, env={"GIT_TRACE": trace})
+        return re.findall(r"built-in: git (ls-remote|fetch)", trace.read_text())
+
+    assert conversations("outdated") == conversations("update") == ["ls-remote"]
+    repo.commit({"skills/b/SKILL.md": skill_md("b", "new")})
+    repo.git("tag", "v1.1.0")
+    assert conversations("outdated").count("fetch") == conversations("update").count("fetch") == 1
+    assert body(user, "b").endswith("new")
+    assert conversations("update") == ["ls-remote"]
+
+
+def test_a_commit_edited_into_the_lock_does_not_hide_an_update(user):
+    repo = Repo(user, skills("a"))
+    user.swpm("install", repo.url)
+    lock, first = user.project / "swpm.lock", repo.head
+    repo.commit({"skills/a/SKILL.md": skill_md("a", "new")})
+    lock.write_text(lock.read_text().replace(first, repo.head))
+    user.swpm("install")
+    user.swpm("update")
+    assert body(user).endswith("new")
 
 
 def test_a_git_skill_is_shown_as_unsigned(user):

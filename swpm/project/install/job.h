@@ -71,9 +71,9 @@ typedef struct {
     SW_VEC(sw_link *) links;
 
     sw_map wants;
-    sw_map updated;     /* The names that were typed for an update. */
-    sw_map fetched;     /* By name: items whose source was read for the command line. */
-    sw_map collections; /* By source: the commits fetched so far. */
+    sw_map updated;           /* The names that were typed for an update. */
+    sw_map fetched;           /* By name: items whose source was read for the command line. */
+    sw_map tips, collections; /* By source: where the remotes that were asked point, and the commits fetched. */
     sw_strings agent_ids, typed_agents;
     bool agents_changed, uses_default_registry;
     SW_VEC(sw_shelf) shelves;

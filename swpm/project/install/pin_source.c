@@ -3,6 +3,7 @@
 #include "format/support/path.h"
 #include "swpm/project/install/job.h"
 #include "swpm/sources/registry_memory.h"
+#include "swpm/sources/sightings.h"
 #include "swpm/sources/work_tree.h"
 #include <errno.h>
 
@@ -117,6 +118,7 @@ static bool pin_git(sw_job *job, sw_collection *collection, const sw_found_skill
     item->pin.content = content_text(job, &item->snapshot->content);
     item->pin.path = *found->path ? found->path : NULL;
     item->pin.commit = target->commit;
+    sw_sighting_note(job->context, &item->pin);
     return true;
 }
 
@@ -194,6 +196,22 @@ static bool is_from(sw_arena *arena, const sw_pin *pin, const sw_git_source *sou
            sw_path_is_within(sw_path_join(arena, pinned.ref, pin->path ? pin->path : ""), source->ref);
 }
 
+/* Whether the remote still points at the commit in which an installed skill was last seen. */
+static bool check_unmoved(sw_job *job, const sw_pin *locked, const sw_git_source *source, bool *out, sw_error **err)
+{
+    const char *seen =
+        sw_prefix_find(&job->old, locked->name) ? sw_sighting_commit(job->context, locked, job->arena) : NULL;
+    if (!seen)
+        return true;
+    const char *text = sw_git_source_text(job->arena, source), *tip = sw_map_find(&job->tips, text);
+    if (!tip && (!sw_policy_check_git(job->policy, source->host, err) ||
+                 !sw_git_tip(job->context, job->arena, source, &tip, err)))
+        return false;
+    sw_map_put(job->arena, &job->tips, text, tip);
+    *out = sw_equal(seen, tip);
+    return true;
+}
+
 static bool repin_git(sw_job *job, const sw_want *want, const sw_git_source *source, bool update, sw_item *item,
                       sw_error **err)
 {
@@ -202,7 +220,10 @@ static bool repin_git(sw_job *job, const sw_want *want, const sw_git_source *sou
     const char *path = want->path ? want->path : *source->path ? source->path : NULL;
     const bool answers = locked && locked->kind == SW_PIN_GIT && is_from(job->arena, locked, source) &&
                          (!path || sw_equal(path, ".") || sw_equal(locked->path, path));
-    if (answers && (!update || job->options->frozen)) {
+    bool stays = answers && (!update || job->options->frozen);
+    if (answers && !stays && !sw_equal(path, ".") && !check_unmoved(job, locked, source, &stays, err))
+        return false;
+    if (stays) {
         item->pin = *locked;
         return true;
     }
