@@ -18,9 +18,9 @@ from support.servers import free_port, self_signed, static_server
 from support.user import BUILD, User
 
 ROUND_TRIP_SECONDS = 0.030
-SHORT_REPEATS = 5  # For what takes so little time that a few runs would be mostly noise.
 CASES = ("1", "1+tls", "50", "50+tls", "500", "big", "deep", "deep+tcp", "deep+tcp+tls")
-SHORT_CASES = ("1", "50", "1+tls", "50+tls", "deep")
+# Times --runs, where so few would be mostly noise.
+REPEATS = {"1": 15, "50": 10, "1+tls": 5, "50+tls": 5, "deep": 5, "no-op": 5, "big": 3}
 COLUMNS = ("swpm", "bun", "uv", "pnpm", "floor", "tuned floor")
 NGINX = """ssl_protocols TLSv1.3;
     location /npm/ { default_type application/json; } location /simple/ { default_type text/html; }"""
@@ -119,7 +119,7 @@ def measure(case, options):
         online = [TunedFloor(scratch / "tuned", web, url, installers[0])] if floor and case != "big" else []
         states = [("cold", False), ("restore", False), ("warm", False), ("warm", True), ("no-op", False)]
         for state, copying in states[: 1 if is_far else 2 if tls else None]:
-            runs = options.runs * (SHORT_REPEATS if state == "no-op" or case in SHORT_CASES else 1)
+            runs = options.runs * max(REPEATS.get(case, 1), REPEATS.get(state, 1))
             medians = race(installers + floor + online * (state in ("cold", "restore")), state, copying, runs, trash)
             for installer in installers:
                 assert installer.installed_count() >= len(packages), installer.name
