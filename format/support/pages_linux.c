@@ -30,6 +30,11 @@ void sw_prefer_steady_heap(void)
     mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
     mallopt(M_MMAP_THRESHOLD, SW_LARGE_PAGE_BYTES);
     mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP_BYTES);
+}
+
+void sw_prefer_large_heap_pages(void)
+{
+    sw_prefer_steady_heap();
     /* A gap, which is never touched, makes the small pages end where a large one can begin. */
     static char *volatile start, *volatile gap;
     start = malloc(1);

@@ -112,6 +112,6 @@ static int run_command_line(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    sw_prefer_steady_heap();
+    sw_prefer_large_heap_pages();
     sw_platform_exit(run_command_line(argc, argv));
 }

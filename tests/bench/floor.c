@@ -158,7 +158,7 @@ static bool run(char **arguments, sw_error **err)
 int main(int argc, char **argv)
 {
     SW_AUTO(sw_error) err = NULL;
-    sw_prefer_steady_heap();
+    sw_prefer_large_heap_pages();
     if (argc > 1 && sw_equal(argv[1], "--tuned")) {
         sw_curl_await(NULL);
         argc--, argv++;
