@@ -104,7 +104,6 @@ typedef struct {
     size_t first_line;
     size_t tried_to[MAX_RULES]; /* No match of the rule starts before this. */
     size_t found[MAX_RULES], found_lines[MAX_RULES][SW_SCAN_MAX_PER_RULE];
-    size_t at; /* Of the cue. */
     pcre2_match_data *match;
     pcre2_match_context *limits;
 } scan;
@@ -116,13 +115,13 @@ static const char *excerpt_of(sw_arena *arena, sw_str match)
     return sw_text_summary(arena, sw_buf_view(&printable), EXCERPT_CHARACTERS);
 }
 
-static void record(scan *state, size_t index, const PCRE2_SIZE span[2])
+static void record(scan *state, size_t index, size_t at, const PCRE2_SIZE span[2])
 {
     const rule *item = &table.rules[index];
     sw_str rest_of_line;
-    sw_str_cut(sw_str_slice(state->text, state->at, state->text.length), '\n', &rest_of_line, NULL);
-    state->tried_to[index] = state->at + rest_of_line.length;
-    const size_t line = state->first_line + sw_text_count_newlines(sw_str_slice(state->text, 0, state->at));
+    sw_str_cut(sw_str_slice(state->text, at, state->text.length), '\n', &rest_of_line, NULL);
+    state->tried_to[index] = at + rest_of_line.length;
+    const size_t line = state->first_line + sw_text_count_newlines(sw_str_slice(state->text, 0, at));
     for (size_t i = 0; i < state->found[index]; i++)
         if (state->found_lines[index][i] == line)
             return;
@@ -148,16 +147,15 @@ static void try_rule(void *user, size_t index, size_t at)
     scan *state = user;
     if (at < state->tried_to[index] || state->found[index] == SW_SCAN_MAX_PER_RULE)
         return;
-    state->at = at;
-    size_t start = state->at;
-    while (start > state->tried_to[index] && state->at - start < REACH_BYTES && state->text.data[start - 1] != '\n')
+    size_t start = at;
+    while (start > state->tried_to[index] && at - start < REACH_BYTES && state->text.data[start - 1] != '\n')
         start--;
-    state->tried_to[index] = state->at + 1;
+    state->tried_to[index] = at + 1;
     if (!state->match) {
         state->match = pcre2_match_data_create(1, NULL);
         state->limits = pcre2_match_context_create(NULL);
     }
-    pcre2_set_offset_limit(state->limits, state->at);
+    pcre2_set_offset_limit(state->limits, at);
     const pcre2_code *code = compiled(&table.rules[index]);
     const PCRE2_SPTR text = (PCRE2_SPTR)state->text.data;
     const size_t end = SW_MIN(state->text.length, at + REACH_BYTES);
@@ -165,7 +163,7 @@ static void try_rule(void *user, size_t index, size_t at)
     if (result == PCRE2_ERROR_JIT_STACKLIMIT)
         result = pcre2_match(code, text, end, start, PCRE2_NO_JIT, state->match, state->limits);
     if (result >= 0)
-        record(state, index, pcre2_get_ovector_pointer(state->match));
+        record(state, index, at, pcre2_get_ovector_pointer(state->match));
 }
 
 /* One NUL would otherwise hide instructions or a script from the scan. */

@@ -31,6 +31,15 @@ static bool ask_remote(const fetching *fetch, sw_git_target *out, const char **r
            sw_git_refs_choose(fetch->arena, sw_buf_view(&listing), fetch->source, out, ref_name, err);
 }
 
+static bool find_tip(const fetching *fetch, sw_git_target *out, const char **ref_name, sw_error **err)
+{
+    if (!sw_git_is_commit(fetch->source->ref, false))
+        return ask_remote(fetch, out, ref_name, err);
+    out->commit = fetch->source->ref;
+    *ref_name = NULL;
+    return true;
+}
+
 /* All that git asks of a repository, and no process has to start for it. */
 static bool make_scratch_repository(fetching *fetch, sw_error **err)
 {
@@ -105,18 +114,15 @@ static bool fetch_commit(const fetching *fetch, const char *commit, const char *
 
 static bool fetch_latest(const fetching *fetch, sw_git_target *out, sw_error **err)
 {
-    const char *ref = fetch->source->ref;
-    if (!ref) { /* The usual case takes one connection. */
+    if (!fetch->source->ref) { /* The usual case takes one connection. */
         SW_AUTO(sw_error) why = NULL;
         if (fetch_ref(fetch, "HEAD", &out->commit, &why))
             return true;
         if (!sw_error_is(why, "not_found"))
             return sw_error_move(err, &why);
     }
-    const char *ref_name = NULL;
-    if (sw_git_is_commit(ref, false))
-        out->commit = ref;
-    else if (!ask_remote(fetch, out, &ref_name, err))
+    const char *ref_name;
+    if (!find_tip(fetch, out, &ref_name, err))
         return false;
     if (ref_name)
         return fetch_ref(fetch, ref_name, &out->commit, err);
@@ -139,10 +145,10 @@ bool sw_git_fetch(sw_context *context, sw_arena *arena, const sw_git_source *sou
 
 bool sw_git_tip(sw_context *context, sw_arena *arena, const sw_git_source *source, const char **commit, sw_error **err)
 {
-    sw_git_target target = {.commit = source->ref};
+    sw_git_target target;
     const char *ref_name;
-    const bool known = sw_git_is_commit(source->ref, false) ||
-                       ask_remote(&(fetching){context, arena, source}, &target, &ref_name, err);
+    if (!find_tip(&(fetching){context, arena, source}, &target, &ref_name, err))
+        return false;
     *commit = target.commit;
-    return known;
+    return true;
 }
