@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from functools import partial
 
 import pytest
 
@@ -295,24 +296,33 @@ def test_an_update_follows_a_skill_that_moved(user):
     assert installed(user) == ["a"]
 
 
+def git_conversations(user, command):
+    trace = user.folder / "trace"
+    trace.write_text("")
+    user.swpm(command, status=None, env={"GIT_TRACE": trace})
+    return re.findall(r"built-in: git (ls-remote|fetch)", trace.read_text())
+
+
 @pytest.mark.parametrize("ref", ["", "#main", "#^1"])
 def test_a_remote_is_fetched_again_only_when_it_has_moved(user, ref):
     repo = Repo(user, skills("a", "b"))
     repo.git("tag", "-a", "-m", "1", "v1.0.0")
     user.swpm("install", repo.url + ref, "--all")
-
-    def conversations(command):
-        trace = user.folder / "trace"
-        trace.write_text("")
-        user.swpm(command, status=None, env={"GIT_TRACE": trace})
-        return re.findall(r"built-in: git (ls-remote|fetch)", trace.read_text())
-
+    conversations = partial(git_conversations, user)
     assert conversations("outdated") == conversations("update") == ["ls-remote"]
     repo.commit({"skills/b/SKILL.md": skill_md("b", "new")})
     repo.git("tag", "v1.1.0")
     assert conversations("outdated").count("fetch") == conversations("update").count("fetch") == 1
     assert body(user, "b").endswith("new")
     assert conversations("update") == ["ls-remote"]
+
+
+def test_a_remote_that_was_just_fetched_is_not_asked_where_it_points(user):
+    repo = Repo(user, skills("a", "b"))
+    user.swpm("install", repo.url, "--skill", "a")
+    shutil.rmtree(user.state / "cache")
+    user.swpm("install", repo.url, "--skill", "b")
+    assert git_conversations(user, "outdated") == ["fetch"]
 
 
 def test_a_commit_edited_into_the_lock_does_not_hide_an_update(user):

@@ -236,6 +236,7 @@ static bool repin_git(sw_job *job, const sw_want *want, const sw_git_source *sou
     if (!collection && !open_git(job, &whole, NULL, &collection, err))
         return false;
     sw_map_put(job->arena, &job->collections, text, collection);
+    sw_map_put(job->arena, &job->tips, text, sw_collection_target(collection)->commit);
     sw_found_skill found;
     if (!sw_discover_again(collection, want->name, answers && !path ? locked->path : path, &found, err) ||
         !pin_git(job, collection, &found, item, err))
