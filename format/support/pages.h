@@ -10,5 +10,5 @@ void sw_prefer_large_pages(void *memory, size_t size);
 void sw_prefault(void *memory, size_t size);
 /* For a program's main: the heap grows in large steps and keeps what is freed, which spares threads many calls. */
 void sw_prefer_steady_heap(void);
-/* The same, and past what a short command needs, the first step has large pages. That costs up to 2 MB. */
+/* The same in larger steps. Past what a short command needs, the first has large pages. That costs up to 2 MB. */
 void sw_prefer_large_heap_pages(void);

@@ -25,16 +25,21 @@ void sw_prefault(void *memory, size_t size)
         madvise((char *)memory + skipped, (size - skipped) / PAGE_BYTES * PAGE_BYTES, MADV_POPULATE_WRITE);
 }
 
+static void set_heap_step(int bytes)
+{
+    mallopt(M_TOP_PAD, bytes);
+    mallopt(M_MMAP_THRESHOLD, SW_LARGE_PAGE_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * bytes);
+}
+
 void sw_prefer_steady_heap(void)
 {
-    mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
-    mallopt(M_MMAP_THRESHOLD, SW_LARGE_PAGE_BYTES);
-    mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP_BYTES);
+    set_heap_step(2 * SW_LARGE_PAGE_BYTES);
 }
 
 void sw_prefer_large_heap_pages(void)
 {
-    sw_prefer_steady_heap();
+    set_heap_step(HEAP_STEP_BYTES);
     /* A gap, which is never touched, makes the small pages end where a large one can begin. */
     static char *volatile start, *volatile gap;
     start = malloc(1);
