@@ -10,6 +10,7 @@ foreach(library ${SWPM_LIBRARIES})
   target_link_libraries(swpm_static_dependencies INTERFACE ${SWPM_STATIC_${library}})
 endforeach()
 target_link_libraries(swpm_static_dependencies INTERFACE m)
+target_link_options(swpm_static_dependencies INTERFACE LINKER:--undefined=sha256_multi_block) # For sha256_pair.c.
 target_link_libraries(swpm_shared_dependencies INTERFACE ${SWPM_LIBRARIES} m)
 
 foreach(library curl git2 crypto)

@@ -2,7 +2,6 @@
 #define OPENSSL_SUPPRESS_DEPRECATED
 #include "format/support/sha256.h"
 #include "format/support/codec.h"
-#include "format/support/processor.h"
 #include <errno.h>
 #include <openssl/sha.h>
 #include <unistd.h>
@@ -40,14 +39,10 @@ typedef struct {
     sw_digest *out;
 } stream;
 
-/* Each SHA instruction waits for the one before, so the processor has room for a block of another text meanwhile. */
-static void take_turns(stream *a, stream *b)
+static void advance_both(stream *a, stream *b)
 {
-    const size_t length = SW_MIN(a->rest.length, b->rest.length) / SHA256_CBLOCK * SHA256_CBLOCK;
-    for (size_t at = 0; at < length; at += SHA256_CBLOCK) {
-        sw_hasher_add(&a->hasher, a->rest.data + at, SHA256_CBLOCK);
-        sw_hasher_add(&b->hasher, b->rest.data + at, SHA256_CBLOCK);
-    }
+    const size_t length = SW_MIN(a->rest.length, b->rest.length);
+    sw_hasher_add_pair(&a->hasher, sw_str_slice(a->rest, 0, length), &b->hasher, sw_str_slice(b->rest, 0, length));
     a->rest = sw_str_slice(a->rest, length, SIZE_MAX);
     b->rest = sw_str_slice(b->rest, length, SIZE_MAX);
 }
@@ -66,8 +61,7 @@ void sw_sha256_each(const sw_str *texts, size_t count, sw_digest *out)
     for (size_t i = 0; i < count; i++) {
         stream next = {.rest = texts[i], .out = &out[i]};
         sw_hasher_start(&next.hasher);
-        if (SW_PROCESSOR_HAS(SHA))
-            take_turns(&waiting, &next);
+        advance_both(&waiting, &next);
         const bool next_is_longer = next.rest.length > waiting.rest.length;
         finish(next_is_longer ? &waiting : &next);
         if (next_is_longer)

@@ -18,6 +18,8 @@ typedef struct {
 
 void sw_hasher_start(sw_hasher *hasher);
 void sw_hasher_add(sw_hasher *hasher, const void *bytes, size_t length);
+/* Quicker than adding one and then the other, as far as the shorter text goes. */
+void sw_hasher_add_pair(sw_hasher *first, sw_str first_text, sw_hasher *second, sw_str second_text);
 sw_digest sw_hasher_finish(sw_hasher *hasher);
 
 sw_digest sw_sha256(sw_str bytes);

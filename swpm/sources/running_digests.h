@@ -1,4 +1,4 @@
-/* A large package's two digests, taken on other threads while its file is still being written. */
+/* A large package's two digests, taken on another thread while its file is still being written. */
 #pragma once
 #include "format/package.h"
 
