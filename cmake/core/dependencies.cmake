@@ -20,3 +20,8 @@ foreach(library curl git2 crypto)
   string(TOUPPER ${library} name)
   add_compile_definitions(SW_LIB${name}_SONAME="${CMAKE_MATCH_1}")
 endforeach()
+
+execute_process(COMMAND ldd ${SWPM_LAZY_curl} OUTPUT_VARIABLE curl_needs)
+if(curl_needs MATCHES "libgnutls\\.so[.0-9]*")
+  add_compile_definitions(SW_LIBGNUTLS_SONAME="${CMAKE_MATCH_0}")
+endif()

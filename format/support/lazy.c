@@ -2,9 +2,14 @@
 #include "format/support/lazy.h"
 #include <dlfcn.h>
 
+void *sw_lazy_preload(const char *soname)
+{
+    return dlopen(soname, RTLD_LAZY | RTLD_LOCAL);
+}
+
 const char *sw_lazy_bind(const char *soname, const sw_lazy_symbol *symbols, size_t count, void *table)
 {
-    void *library = dlopen(soname, RTLD_LAZY | RTLD_LOCAL);
+    void *library = sw_lazy_preload(soname);
     if (!library)
         return sw_strdup(dlerror());
     for (size_t i = 0; i < count; i++) {

@@ -16,6 +16,7 @@ typedef struct {
     size_t offset;
 } sw_lazy_symbol;
 
+void *sw_lazy_preload(const char *soname); /* NULL if it cannot be loaded. */
 /* Fills `table`. Returns NULL, or why it could not. */
 const char *sw_lazy_bind(const char *soname, const sw_lazy_symbol *symbols, size_t count, void *table);
 bool sw_lazy_check(const char *soname, const char *failure, sw_error **err);

@@ -28,12 +28,9 @@ static bool fetch_head(sw_reader *reader, const sw_reader_options *options, sw_e
     return sw_head_parse(reader->state.head, &reader->head, err);
 }
 
-static bool follow_roots(sw_reader *reader, const sw_reader_options *options, sw_error **err)
+static bool follow_roots(sw_reader *reader, sw_error **err)
 {
     sw_root_chain *roots = &reader->roots;
-    if (options->known_roots.length > 0 &&
-        !sw_root_chain_extend(roots, keep(reader, options->known_roots), reader->arena, err))
-        return false;
     for (uint64_t version = roots->count + 1; version <= reader->head.root_version; version++)
         sw_fetcher_want(&reader->fetcher, sw_root_path(version).text, SW_ROOT_MAX_BYTES);
     if (!sw_fetcher_run(&reader->fetcher, err))
@@ -83,10 +80,14 @@ bool sw_reader_open(const sw_reader_options *options, sw_reader **out, sw_error 
     reader->arena = arena;
     reader->fetcher = (sw_fetcher){.fetch = options->fetch, .user = options->user, .arena = arena};
 
+    /* First, since the fetch may be waiting for its library anyway. */
+    if (options->known_roots.length > 0 &&
+        !sw_root_chain_extend(&reader->roots, keep(reader, options->known_roots), arena, err))
+        return false;
     /* The identity that the head claims is the chain's, once the head is checked. */
     if (!fetch_head(reader, options, err) ||
         (options->identity && !sw_identity_check(&reader->head.identity, options->identity, err)) ||
-        !follow_roots(reader, options, err) || !sw_head_check(&reader->head, &reader->roots, err) ||
+        !follow_roots(reader, err) || !sw_head_check(&reader->head, &reader->roots, err) ||
         !sw_ledger_open(&reader->head, &reader->roots, &reader->fetcher, &reader->ledger, err) ||
         !take_shortcuts(reader, options, err))
         return false;

@@ -63,12 +63,6 @@ static bool dir_for_writing(sw_cache *cache, int *out_fd, sw_error **err)
     return opened;
 }
 
-void sw_cache_prepare(sw_cache *cache)
-{
-    int dir_fd;
-    dir_for_writing(cache, &dir_fd, NULL);
-}
-
 bool sw_cache_peek(sw_cache *cache, const sw_digest *digest, sw_body *out)
 {
     const int dir_fd = dir_for_reading(cache);

@@ -17,7 +17,6 @@ SW_MUST_CHECK bool sw_cache_get(sw_cache *cache, const sw_digest *digest, sw_bod
 SW_MUST_CHECK bool sw_cache_peek(sw_cache *cache, const sw_digest *digest, sw_body *out);
 SW_MUST_CHECK bool sw_cache_confirm(sw_cache *cache, const sw_digest *digest, const sw_body *body);
 bool sw_cache_has(sw_cache *cache, const sw_digest *digest); /* Without reading or checking it. */
-void sw_cache_prepare(sw_cache *cache);                      /* Makes its folder, as the first sw_cache_put would. */
 /* The caller has checked that `body` has this digest. A cache that cannot be written is a warning, given once. */
 void sw_cache_put(sw_cache *cache, const sw_digest *digest, sw_body *body);
 /* Where large downloads wait: beside the entries, so that keeping one is a rename. */

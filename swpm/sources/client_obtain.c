@@ -1,6 +1,5 @@
 /* From the releases that a project wants to checked packages: their entries, their state, and their place in the log.
  */
-#include "swpm/sources/cache.h"
 #include "swpm/sources/client_packages.h"
 #include "swpm/sources/proof_cache.h"
 
@@ -136,9 +135,7 @@ bool sw_client_has_cache(const sw_context *context, const sw_registry_config *co
 
 void sw_client_prepare_cache(sw_context *context)
 {
-    SW_AUTO(sw_cache) cache = sw_cache_new(context);
-    sw_cache_prepare(cache);
-    sw_proof_cache_prepare(context);
+    sw_proof_cache_prepare(context); /* While the packages' folder is absent, none is looked for. */
 }
 
 bool sw_client_obtain(sw_client *client, sw_wanted_release *wanted, size_t count, sw_release_use *use, void *user,

@@ -3,7 +3,7 @@
 #include "swpm/sources/client_private.h"
 
 enum {
-    SW_MAX_WAITING_PACKAGES = 32,          /* Bounds memory when the network is faster than the disk. */
+    SW_MAX_WAITING_PACKAGES = 16,          /* When the network is faster than the disk, memory is used again. */
     SW_TWO_THREAD_PACKAGE_BYTES = 1 << 20, /* A larger one has its two digests checked side by side. */
 };
 

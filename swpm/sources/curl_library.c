@@ -11,8 +11,7 @@ static void start_curl(const sw_curl *curl)
 
 SW_LAZY_DEFINE(sw_curl, SW_CURL_FUNCTIONS, SW_LIBCURL_SONAME, start_curl)
 
-/* libcurl would have OpenSSL fill its tables only after thirty other libraries have loaded. Filling them is safe
- * beside the loader. The rest of OpenSSL's start is not, since it may load libraries itself. */
+/* libcurl would start OpenSSL only after thirty other libraries have loaded. */
 #define CRYPTO_TABLES (OPENSSL_INIT_ADD_ALL_CIPHERS | OPENSSL_INIT_ADD_ALL_DIGESTS | OPENSSL_INIT_LOAD_CRYPTO_STRINGS)
 #define CRYPTO_FUNCTIONS(F) F(OPENSSL_init_crypto)
 SW_LAZY_DECLARE(sw_crypto, CRYPTO_FUNCTIONS)
@@ -24,9 +23,24 @@ static void start_crypto(const sw_crypto *crypto)
 
 SW_LAZY_DEFINE(sw_crypto, CRYPTO_FUNCTIONS, SW_LIBCRYPTO_SONAME, start_crypto)
 
-static void *load_both(void *unused)
+/* A part is started once: a thread that comes second waits for the first. */
+static void start_openssl(uint64_t parts)
+{
+    const sw_crypto *crypto = sw_crypto_load(NULL);
+    if (crypto)
+        crypto->OPENSSL_init_crypto(parts, NULL);
+}
+
+static void *load_all(void *unused)
 {
     sw_crypto_load(NULL);
+#ifdef SW_LIBGNUTLS_SONAME
+    /* libcurl brings it along. Loaded apart, its symbols are looked for in ten libraries and not in thirty. */
+    sw_lazy_preload(SW_LIBGNUTLS_SONAME);
+#endif
+    /* The settings may name libraries, and one of libcurl's may ask for the settings as it loads. Side by side, each
+     * would wait for the other. The tables are safe at any time. */
+    start_openssl(OPENSSL_INIT_LOAD_CONFIG);
     sw_curl_load(NULL);
     return unused;
 }
@@ -36,7 +50,7 @@ static pid_t loading_process; /* The child of a fork has no such thread. */
 
 static void start_loader(void)
 {
-    if (sw_thread_start(&loader, load_both, NULL))
+    if (sw_thread_start(&loader, load_all, NULL))
         loading_process = getpid();
 }
 
@@ -48,9 +62,8 @@ void sw_curl_start_loading(void)
 
 static void help_loader(void)
 {
-    const sw_crypto *crypto = sw_crypto_load(NULL);
-    if (crypto)
-        crypto->OPENSSL_init_crypto(CRYPTO_TABLES, NULL);
+    start_openssl(OPENSSL_INIT_LOAD_CONFIG);
+    start_openssl(CRYPTO_TABLES);
     /* OpenSSL tidies up after a thread, which must be over before the process ends. */
     if (loading_process == getpid())
         pthread_join(loader.id, NULL);
