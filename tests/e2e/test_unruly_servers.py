@@ -278,6 +278,34 @@ def test_the_systems_authorities_are_found_in_its_folder_or_its_file(user, regis
             user.run(*system, authorities, "swpm", "install", "notes", "big")
 
 
+OPENSSL_SETTINGS = """openssl_conf = start
+[start]
+providers = providers
+ssl_conf = ssl
+[providers]
+default = active
+legacy = active
+[active]
+activate = 1
+[ssl]
+system_default = protocols
+[protocols]
+Ciphersuites = {}
+"""
+
+
+@pytest.mark.parametrize("suite, status", [("TLS_AES_128_GCM_SHA256", 0), ("TLS_CHACHA20_POLY1305_SHA256", 1)])
+def test_openssls_settings_hold_though_they_load_a_library(user, registry, identity, suite, status):
+    write_files(user.folder, {"openssl.cnf": OPENSSL_SETTINGS.format(suite)})
+    extra = "ssl_protocols TLSv1.3; ssl_conf_command Ciphersuites TLS_AES_128_GCM_SHA256;"
+    user.env.update(SWPM_CA_FILE=identity[0], SWPM_HTTP_RETRIES=0)
+    with static_server(registry, tls=identity, extra=extra) as server:
+        user.add_registry(server.url)
+        write_files(user.project, {"swpm.yaml": "skills:\n  notes: '*'\n"})
+        result = user.swpm("install", env={"OPENSSL_CONF": user.folder / "openssl.cnf"}, status=status, timeout=60)
+    assert ("handshake" in result.stderr) == bool(status)
+
+
 def test_https_needs_a_trusted_authority_and_never_steps_down(user, registry, site, identity):
     certificate = identity[0]
     extra = f"ssl_protocols TLSv1.3; location /down/ {{ return 302 {site.url}/head; }}"
