@@ -1,6 +1,8 @@
 /* Bytes as text. */
 #include "format/support/codec.h"
 #include <ctype.h>
+#include <limits.h>
+#include <openssl/evp.h>
 #include <sodium.h>
 
 void sw_hex_encode(const void *bytes, size_t length, char *out)
@@ -41,22 +43,35 @@ static bool is_ascii(sw_str text)
     return all < 0x80;
 }
 
+/* libcrypto is several times quicker, but lets much pass: so the bytes must encode to this very text again. */
+static bool decode_standard(sw_str text, sw_buf *out)
+{
+    if (text.length == 0 || text.length % 4 || text.length > INT_MAX)
+        return false;
+    const size_t length = text.length / 4 * 3 - sw_str_ends_with(text, "=") - sw_str_ends_with(text, "==");
+    unsigned char *room = (unsigned char *)sw_buf_reserve(out, 2 * text.length), *again = room + length;
+    if (EVP_DecodeBlock(room, (const unsigned char *)text.data, (int)text.length) < (int)length ||
+        EVP_EncodeBlock(again, room, (int)length) != (int)text.length || memcmp(again, text.data, text.length) != 0)
+        return false;
+    sw_buf_set_length(out, out->length + length);
+    return true;
+}
+
+static bool decode_url_safe(sw_str text, sw_buf *out)
+{
+    const int variant =
+        sw_str_ends_with(text, "=") ? sodium_base64_VARIANT_URLSAFE : sodium_base64_VARIANT_URLSAFE_NO_PADDING;
+    unsigned char *room = (unsigned char *)sw_buf_reserve(out, text.length);
+    size_t length = 0;
+    const bool decoded = is_ascii(text) && sodium_base642bin(room, text.length, text.data ? text.data : "", text.length,
+                                                             NULL, &length, NULL, variant) == 0;
+    sw_buf_set_length(out, out->length + (decoded ? length : 0));
+    return decoded;
+}
+
 bool sw_base64_decode(sw_str text, sw_buf *out)
 {
-    static const int variants[] = {sodium_base64_VARIANT_ORIGINAL, sodium_base64_VARIANT_URLSAFE,
-                                   sodium_base64_VARIANT_URLSAFE_NO_PADDING};
-    if (!is_ascii(text))
-        return false;
-    unsigned char *room = (unsigned char *)sw_buf_reserve(out, text.length);
-    for (size_t i = 0, length; i < SW_COUNT(variants); i++) {
-        if (sodium_base642bin(room, text.length, text.data ? text.data : "", text.length, NULL, &length, NULL,
-                              variants[i]) == 0) {
-            sw_buf_set_length(out, out->length + length);
-            return true;
-        }
-    }
-    sw_buf_set_length(out, out->length);
-    return false;
+    return decode_standard(text, out) || decode_url_safe(text, out);
 }
 
 bool sw_base64_decode_exact(sw_str text, void *out, size_t length)
