@@ -1,6 +1,7 @@
 /* Linux's transparent huge pages, and the C library's heap. */
 #include "format/support/pages.h"
 #include <malloc.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -10,6 +11,8 @@ enum {
     HEAP_STEP_BYTES = 4 * SW_LARGE_PAGE_BYTES,
     SMALL_HEAP_BYTES = 64 * PAGE_BYTES, /* So many small pages cost as much as one large one. */
 };
+
+static uintptr_t large_heap_start, large_heap_end; /* Set once, by a program's main. */
 
 void sw_prefer_large_pages(void *memory, size_t size)
 {
@@ -21,7 +24,9 @@ void sw_prefer_large_pages(void *memory, size_t size)
 void sw_prefault(void *memory, size_t size)
 {
     const size_t skipped = -(uintptr_t)memory % PAGE_BYTES;
-    if (size >= PREFAULT_MIN_BYTES)
+    /* There it would save no fault, and would keep other threads from mapping while a large page is cleared. */
+    const bool is_in_large_heap = (uintptr_t)memory + size > large_heap_start && (uintptr_t)memory < large_heap_end;
+    if (size >= PREFAULT_MIN_BYTES && !is_in_large_heap)
         madvise((char *)memory + skipped, (size - skipped) / PAGE_BYTES * PAGE_BYTES, MADV_POPULATE_WRITE);
 }
 
@@ -44,6 +49,9 @@ void sw_prefer_large_heap_pages(void)
     static char *volatile start, *volatile gap;
     start = malloc(1);
     gap = malloc(-((uintptr_t)start + SMALL_HEAP_BYTES) % SW_LARGE_PAGE_BYTES);
-    if (start && gap)
-        sw_prefer_large_pages(start + SMALL_HEAP_BYTES, HEAP_STEP_BYTES - SMALL_HEAP_BYTES);
+    if (!start || !gap)
+        return;
+    sw_prefer_large_pages(start + SMALL_HEAP_BYTES, HEAP_STEP_BYTES - SMALL_HEAP_BYTES);
+    large_heap_start = ((uintptr_t)start + SMALL_HEAP_BYTES + SW_LARGE_PAGE_BYTES - 1) & -SW_LARGE_PAGE_BYTES;
+    large_heap_end = ((uintptr_t)start + HEAP_STEP_BYTES) & -SW_LARGE_PAGE_BYTES;
 }
