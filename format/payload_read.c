@@ -35,6 +35,7 @@ typedef struct {
     ZSTD_inBuffer input;
     uint64_t offset; /* Of the next input in the package. */
     bool in_frame;
+    sw_str whole_tar; /* If it fits the buffer, which is then filled only once. */
     uint64_t inflated, bytes;
     size_t files;
     uint64_t unread;   /* Of the current file. */
@@ -101,7 +102,12 @@ static la_ssize_t supply_tar(tar_reader *tar, void *user, const void **bytes)
     payload_walk *walk = user;
     ZSTD_outBuffer output = {sw_buf_reserve(&walk->tree->reader->output, OUTPUT_BYTES), OUTPUT_BYTES, 0};
     *bytes = output.dst;
-    return inflate_some(walk, &output, &walk->failure) ? (la_ssize_t)output.pos : ARCHIVE_FATAL;
+    const bool is_first = walk->inflated == 0;
+    if (!inflate_some(walk, &output, &walk->failure))
+        return ARCHIVE_FATAL;
+    if (is_first && output.pos < output.size)
+        walk->whole_tar = (sw_str){output.dst, output.pos};
+    return (la_ssize_t)output.pos;
 }
 
 static bool refuse_tar(payload_walk *walk, sw_error **err)
@@ -128,6 +134,16 @@ static bool next_chunk(sw_tree_file *file, sw_str *chunk, sw_error **err)
     chunk->data = bytes;
     walk->unread -= chunk->length;
     return true;
+}
+
+/* Spares the visitor a copy. */
+static bool lend_bytes(payload_walk *walk, sw_tree_file *file, sw_error **err)
+{
+    if (!next_chunk(file, &file->bytes, err))
+        return false;
+    file->next = NULL;
+    file->bytes_last = (uintptr_t)file->bytes.data - (uintptr_t)walk->whole_tar.data < walk->whole_tar.length;
+    return walk->unread == 0 || refuse_tar(walk, err);
 }
 
 /* NULL for a plain file or a folder. */
@@ -170,7 +186,9 @@ static bool visit_entry(payload_walk *walk, struct archive_entry *entry, const s
                          .executable = (archive_entry_perm(entry) & S_IXUSR) != 0,
                          .next = next_chunk,
                          .source = walk};
-    return !visitor->wants(visitor->user, path, false) || visitor->visit(visitor->user, &file, err);
+    if (!visitor->wants(visitor->user, path, false))
+        return true;
+    return (!walk->whole_tar.length || lend_bytes(walk, &file, err)) && visitor->visit(visitor->user, &file, err);
 }
 
 static bool walk_tar(payload_walk *walk, const sw_tree_visitor *visitor, sw_error **err)

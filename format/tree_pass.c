@@ -16,7 +16,8 @@ enum {
 typedef struct {
     sw_file_entry entries[BATCH_FILES];
     size_t count;
-    sw_buf bytes; /* Of each file in turn. */
+    const char *lent[BATCH_FILES]; /* A file's bytes, where they last. */
+    sw_buf bytes;                  /* Of each other file in turn. */
     bool for_pool;
 } batch;
 
@@ -58,8 +59,8 @@ static bool run_batch(sw_file_pass *pass, batch *work, sw_error **err)
     sw_digest digests[BATCH_FILES];
     for (size_t i = 0; i < work->count; i++) {
         const sw_file_entry *entry = &work->entries[i];
-        texts[i] = sw_str_slice(rest, 0, entry->size);
-        rest = sw_str_slice(rest, entry->size, rest.length);
+        texts[i] = work->lent[i] ? (sw_str){work->lent[i], entry->size} : sw_str_slice(rest, 0, entry->size);
+        rest = sw_str_slice(rest, work->lent[i] ? 0 : entry->size, rest.length);
         sw_tree_file file = {entry->path, entry->size, entry->executable, .bytes = texts[i]};
         if (!sw_file_pass_run(pass, &file, NULL, err))
             return false;
@@ -111,14 +112,21 @@ static bool close_batch(tree_pass *pass, sw_error **err)
     return done;
 }
 
-static bool add_to_batch(tree_pass *pass, sw_tree_file *file, const sw_file_entry *entry, sw_error **err)
+static bool copy_to_batch(tree_pass *pass, sw_tree_file *file, sw_error **err)
 {
     batch *work = &pass->filling;
     if (!work->count)
         sw_buf_reserve(&work->bytes, work->for_pool ? MAX_BATCH_BYTES
                                                     : SW_MIN(pass->passes->options.expected_bytes, MAX_BATCH_BYTES));
-    if (!sw_tree_file_read(file, BATCH_BYTES, &work->bytes, err))
+    return sw_tree_file_read(file, BATCH_BYTES, &work->bytes, err);
+}
+
+static bool add_to_batch(tree_pass *pass, sw_tree_file *file, const sw_file_entry *entry, sw_error **err)
+{
+    batch *work = &pass->filling;
+    if (!file->bytes_last && !copy_to_batch(pass, file, err))
         return false;
+    work->lent[work->count] = file->bytes_last ? file->bytes.data : NULL;
     work->entries[work->count++] = *entry;
     return (work->count < BATCH_FILES && work->bytes.length < BATCH_BYTES) || close_batch(pass, err);
 }
