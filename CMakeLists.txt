@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(swpm VERSION 0.2.2 LANGUAGES C)
+project(swpm VERSION 0.2.3 LANGUAGES C)
 
 option(SWPM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SWPM_FUZZ "Build the libFuzzer targets (needs clang and SWPM_SANITIZE)" OFF)
