@@ -132,18 +132,9 @@ static bool next_chunk(sw_tree_file *file, sw_str *chunk, sw_error **err)
         chunk->length > walk->unread)
         return refuse_tar(walk, err);
     chunk->data = bytes;
+    file->chunk_lasts = (uintptr_t)bytes - (uintptr_t)walk->whole_tar.data < walk->whole_tar.length;
     walk->unread -= chunk->length;
     return true;
-}
-
-/* Spares the visitor a copy. */
-static bool lend_bytes(payload_walk *walk, sw_tree_file *file, sw_error **err)
-{
-    if (!next_chunk(file, &file->bytes, err))
-        return false;
-    file->next = NULL;
-    file->bytes_last = (uintptr_t)file->bytes.data - (uintptr_t)walk->whole_tar.data < walk->whole_tar.length;
-    return walk->unread == 0 || refuse_tar(walk, err);
 }
 
 /* NULL for a plain file or a folder. */
@@ -186,9 +177,7 @@ static bool visit_entry(payload_walk *walk, struct archive_entry *entry, const s
                          .executable = (archive_entry_perm(entry) & S_IXUSR) != 0,
                          .next = next_chunk,
                          .source = walk};
-    if (!visitor->wants(visitor->user, path, false))
-        return true;
-    return (!walk->whole_tar.length || lend_bytes(walk, &file, err)) && visitor->visit(visitor->user, &file, err);
+    return !visitor->wants(visitor->user, path, false) || visitor->visit(visitor->user, &file, err);
 }
 
 static bool walk_tar(payload_walk *walk, const sw_tree_visitor *visitor, sw_error **err)

@@ -15,7 +15,7 @@ typedef struct sw_tree_file {
     bool (*next)(struct sw_tree_file *file, sw_str *chunk, sw_error **err);
     void *source;
     sw_str bytes;
-    bool bytes_last; /* They outlast the walk, until the tree or its reader is next used or freed. */
+    bool chunk_lasts; /* The one just given lasts until the tree or its reader is next walked or freed. */
 } sw_tree_file;
 
 SW_MUST_CHECK bool sw_tree_file_next(sw_tree_file *file, sw_str *chunk, sw_error **err);

@@ -112,21 +112,27 @@ static bool close_batch(tree_pass *pass, sw_error **err)
     return done;
 }
 
-static bool copy_to_batch(tree_pass *pass, sw_tree_file *file, sw_error **err)
+static bool borrow_or_copy(tree_pass *pass, sw_tree_file *file, sw_error **err)
 {
     batch *work = &pass->filling;
-    if (!work->count)
+    sw_str first;
+    if (!sw_tree_file_next(file, &first, err))
+        return false;
+    work->lent[work->count] = file->chunk_lasts && first.length == file->size ? first.data : NULL;
+    if (work->lent[work->count] || first.length == 0)
+        return true;
+    if (!work->bytes.length)
         sw_buf_reserve(&work->bytes, work->for_pool ? MAX_BATCH_BYTES
                                                     : SW_MIN(pass->passes->options.expected_bytes, MAX_BATCH_BYTES));
+    sw_buf_add(&work->bytes, first);
     return sw_tree_file_read(file, BATCH_BYTES, &work->bytes, err);
 }
 
 static bool add_to_batch(tree_pass *pass, sw_tree_file *file, const sw_file_entry *entry, sw_error **err)
 {
     batch *work = &pass->filling;
-    if (!file->bytes_last && !copy_to_batch(pass, file, err))
+    if (!borrow_or_copy(pass, file, err))
         return false;
-    work->lent[work->count] = file->bytes_last ? file->bytes.data : NULL;
     work->entries[work->count++] = *entry;
     return (work->count < BATCH_FILES && work->bytes.length < BATCH_BYTES) || close_batch(pass, err);
 }

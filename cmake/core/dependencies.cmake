@@ -10,8 +10,13 @@ foreach(library ${SWPM_LIBRARIES})
   target_link_libraries(swpm_static_dependencies INTERFACE ${SWPM_STATIC_${library}})
 endforeach()
 target_link_libraries(swpm_static_dependencies INTERFACE m)
-target_link_options(swpm_static_dependencies INTERFACE LINKER:--undefined=sha256_multi_block) # For sha256_pair.c.
 target_link_libraries(swpm_shared_dependencies INTERFACE ${SWPM_LIBRARIES} m)
+
+# sha256_pair.c refers to it weakly, which takes nothing from a static library.
+execute_process(COMMAND ${CMAKE_NM} --defined-only ${SWPM_STATIC_crypto} OUTPUT_VARIABLE crypto_symbols ERROR_QUIET)
+if(crypto_symbols MATCHES " T sha256_multi_block\n")
+  target_link_options(swpm_static_dependencies INTERFACE LINKER:--undefined=sha256_multi_block)
+endif()
 
 foreach(library curl git2 crypto)
   find_library(SWPM_LAZY_${library} lib${library}.so REQUIRED)

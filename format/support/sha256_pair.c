@@ -16,7 +16,8 @@ typedef struct {
     int blocks;
 } lane;
 
-__attribute__((weak)) void sha256_multi_block(SHA_LONG (*words)[LANES], const lane *lanes, int groups_of_four);
+__attribute__((weak, visibility("hidden"))) void sha256_multi_block(SHA_LONG (*words)[LANES], const lane *lanes,
+                                                                    int groups_of_four);
 
 static bool can_pair(void)
 {

@@ -60,6 +60,7 @@ BAD = {
     "not-tar": (lambda: forge([SKILL], payload=zstd(b"x" * 1024)), "damaged"),
     "huge-window": (lambda: forge([SKILL], payload=zstd(tar_of([SKILL]), "--long=30")), "damaged"),
     "signed-cut": (lambda: forge([SKILL], payload=zstd(tar_of([SKILL]))[:-10]), "cut off"),
+    "tar-ends-in-a-file": (lambda: forge([SKILL], payload=zstd(tar_of([SKILL])[:530])), "tar is damaged"),
     "cut-off": (lambda: forge([SKILL])[:-10], "cut off"),
     "empty": (lambda: b"", "cut off"),
     "longer": (lambda: forge([SKILL]) + b"x", "altered"),
@@ -102,6 +103,16 @@ def test_a_package_made_from_the_documentation_installs_without_its_special_bits
     user.swpm("install", "./good.swpkg")
     assert snapshot(user.which("hello")) == {"SKILL.md": (SKILL[1], False), "bin/run": (b"#!/bin/sh\n", True)}
     assert os.stat(user.which("hello") / "bin/run").st_mode & 0o7000 == 0
+
+
+@pytest.mark.parametrize("size", [1, 200_000, 256 << 10, 400_000])
+def test_files_arrive_whole_whether_or_not_their_tar_is_inflated_at_once(user, size):
+    files = {"a": os.urandom(700), "b": b"", "c": os.urandom(size), "d": b"", "e": os.urandom(512)}
+    (user.project / "good.swpkg").write_bytes(forge([SKILL, *(member(*file) for file in files.items())]))
+    user.swpm("install", "./good.swpkg")
+    assert snapshot(user.which("hello")) == {"SKILL.md": (SKILL[1], False)} | {
+        path: (data, False) for path, data in files.items()
+    }
 
 
 def test_a_newer_format_is_refused_by_name(user):
