@@ -133,11 +133,6 @@ bool sw_client_has_cache(const sw_context *context, const sw_registry_config *co
     return sw_file_exists(AT_FDCWD, path);
 }
 
-void sw_client_prepare_cache(sw_context *context)
-{
-    sw_proof_cache_prepare(context); /* While the packages' folder is absent, none is looked for. */
-}
-
 bool sw_client_obtain(sw_client *client, sw_wanted_release *wanted, size_t count, sw_release_use *use, void *user,
                       sw_error **err)
 {

@@ -64,8 +64,6 @@ typedef bool sw_release_use(void *user, size_t index, size_t worker, const sw_re
 
 /* Whether sw_client_obtain has ever kept anything of this registry, so that a restore may do without it. */
 bool sw_client_has_cache(const sw_context *context, const sw_registry_config *config);
-/* Makes the folder for that, as sw_client_obtain would. */
-void sw_client_prepare_cache(sw_context *context);
 
 /* Gets releases from the cache or the registry, and proves that the log holds them. With all of them cached it opens
  * no socket but for sw_client_look. Nothing that `use` made may be kept unless this succeeds. `count` may be 0.

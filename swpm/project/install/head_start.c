@@ -5,6 +5,7 @@
 #include "swpm/project/install/job.h"
 #include "swpm/sources/curl_library.h"
 #include "swpm/sources/places.h"
+#include "swpm/sources/proof_cache.h"
 #include <time.h>
 
 enum { MAX_FOLDERS = 64 }; /* More would take longer to make than libcurl takes to load. */
@@ -50,7 +51,8 @@ static void stage_ahead(sw_job *job)
     if (!job->options->dry_run)
         mkdir(sw_path_join(job->arena, job->project->prefix, SW_DETAILS_DIR), 0777);
     tzset(); /* Or the first date that is parsed would. */
-    sw_client_prepare_cache(job->context);
+    /* Not the packages' folder: while that is absent, none is looked for. */
+    sw_proof_cache_prepare(job->context);
     if (!job->lock_text.length)
         sw_scan_prepare();
     for (size_t i = 0; i < SW_MIN(job->wants.entries.count, MAX_FOLDERS); i++) {
