@@ -12,22 +12,38 @@ enum {
     SMALL_HEAP_BYTES = 64 * PAGE_BYTES, /* So many small pages cost as much as one large one. */
 };
 
-static uintptr_t large_heap_start, large_heap_end; /* Set once, by a program's main. */
+typedef struct {
+    char *start;
+    size_t size;
+} span;
+
+static span large_heap; /* Set once, by a program's main. */
+
+static span whole_pages(char *memory, size_t size, size_t page_bytes)
+{
+    const size_t skipped = -(uintptr_t)memory % page_bytes;
+    return size < skipped ? (span){0} : (span){memory + skipped, (size - skipped) / page_bytes * page_bytes};
+}
+
+static void advise(span pages, int advice)
+{
+    if (pages.size)
+        madvise(pages.start, pages.size, advice);
+}
 
 void sw_prefer_large_pages(void *memory, size_t size)
 {
-    const size_t skipped = -(uintptr_t)memory % SW_LARGE_PAGE_BYTES;
-    if (memory && size >= skipped + SW_LARGE_PAGE_BYTES)
-        madvise((char *)memory + skipped, (size - skipped) / SW_LARGE_PAGE_BYTES * SW_LARGE_PAGE_BYTES, MADV_HUGEPAGE);
+    if (memory)
+        advise(whole_pages(memory, size, SW_LARGE_PAGE_BYTES), MADV_HUGEPAGE);
 }
 
 void sw_prefault(void *memory, size_t size)
 {
-    const size_t skipped = -(uintptr_t)memory % PAGE_BYTES;
+    const uintptr_t at = (uintptr_t)memory, heap = (uintptr_t)large_heap.start;
     /* There it would save no fault, and would keep other threads from mapping while a large page is cleared. */
-    const bool is_in_large_heap = (uintptr_t)memory + size > large_heap_start && (uintptr_t)memory < large_heap_end;
+    const bool is_in_large_heap = at + size > heap && at < heap + large_heap.size;
     if (size >= PREFAULT_MIN_BYTES && !is_in_large_heap)
-        madvise((char *)memory + skipped, (size - skipped) / PAGE_BYTES * PAGE_BYTES, MADV_POPULATE_WRITE);
+        advise(whole_pages(memory, size, PAGE_BYTES), MADV_POPULATE_WRITE);
 }
 
 static void set_heap_step(int bytes)
@@ -51,7 +67,6 @@ void sw_prefer_large_heap_pages(void)
     gap = malloc(-((uintptr_t)start + SMALL_HEAP_BYTES) % SW_LARGE_PAGE_BYTES);
     if (!start || !gap)
         return;
-    sw_prefer_large_pages(start + SMALL_HEAP_BYTES, HEAP_STEP_BYTES - SMALL_HEAP_BYTES);
-    large_heap_start = ((uintptr_t)start + SMALL_HEAP_BYTES + SW_LARGE_PAGE_BYTES - 1) & -SW_LARGE_PAGE_BYTES;
-    large_heap_end = ((uintptr_t)start + HEAP_STEP_BYTES) & -SW_LARGE_PAGE_BYTES;
+    large_heap = whole_pages(start + SMALL_HEAP_BYTES, HEAP_STEP_BYTES - SMALL_HEAP_BYTES, SW_LARGE_PAGE_BYTES);
+    advise(large_heap, MADV_HUGEPAGE);
 }
