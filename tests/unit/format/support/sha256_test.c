@@ -7,7 +7,7 @@ enum { MAX_TEXTS = 5 };
 static void any_order_of_lengths_gives_each_text_its_own_digest(void **state)
 {
     (void)state;
-    static const size_t lengths[] = {0, 1, 256, 311, 320, 700};
+    static const size_t lengths[] = {0, 1, 64, 119, 128, 256, 311, 320, 700};
     char bytes[1024];
     for (size_t i = 0; i < sizeof bytes; i++)
         bytes[i] = (char)(i % 251);
